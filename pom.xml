@@ -19,6 +19,7 @@
   </licenses>
 
   <modules>
+    <module>testkit</module>
     <module>session</module>
   </modules>
 

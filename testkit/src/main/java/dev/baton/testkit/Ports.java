@@ -1,0 +1,83 @@
+package dev.baton.testkit;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.UnknownHostException;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+
+/**
+ * Loopback ports that can be closed and bound again. They lie below the range that the system gives to outgoing
+ * connections, one of which could otherwise take a port while its server is down.
+ */
+final class Ports {
+    private static final String HOST = "127.0.0.1";
+    private static final int FIRST = 10_000;
+    private static final int COUNT = 22_000;
+    private static final int BACKLOG = 1024;
+
+    // Counting up keeps a JVM from reusing a port soon; the random start keeps JVMs apart.
+    private static final AtomicInteger next =
+            new AtomicInteger(ThreadLocalRandom.current().nextInt(COUNT));
+
+    private Ports() {}
+
+    static InetSocketAddress address(int port) {
+        try {
+            // Not getLoopbackAddress(), which is ::1 in a JVM that prefers IPv6.
+            return new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port);
+        } catch (UnknownHostException e) {
+            throw new AssertionError("Four bytes are an address", e);
+        }
+    }
+
+    static String connectString(List<Integer> ports) {
+        return ports.stream().map(port -> HOST + ":" + port).collect(Collectors.joining(","));
+    }
+
+    static int free() {
+        for (int attempt = 0; attempt < COUNT; attempt++) {
+            int port = FIRST + Math.floorMod(next.getAndIncrement(), COUNT);
+            if (isFree(port)) {
+                return port;
+            }
+        }
+        throw new IllegalStateException("Found no free port on " + HOST);
+    }
+
+    /** Waits briefly for a port that was just closed: a process being started holds our sockets for a moment. */
+    static void awaitRelease(int port) {
+        for (int attempt = 0; attempt < 100 && !isFree(port); attempt++) {
+            LockSupport.parkNanos(10_000_000);
+        }
+    }
+
+    /** The probe never listens, so a lingering copy of it blocks nobody. */
+    private static boolean isFree(int port) {
+        try (Socket probe = new Socket()) {
+            probe.setReuseAddress(true);
+            probe.bind(address(port));
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    static ServerSocket listen(int port) throws IOException {
+        awaitRelease(port);
+        ServerSocket socket = new ServerSocket();
+        try {
+            socket.bind(address(port), BACKLOG);
+            return socket;
+        } catch (IOException e) {
+            socket.close();
+            throw e;
+        }
+    }
+}
