@@ -32,7 +32,7 @@
     <nullaway.jspecify>false</nullaway.jspecify>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.* -XepOpt:NullAway:OnlyNullMarked=true</errorprone>
     <lint.main>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:JSpecifyMode=${nullaway.jspecify}</lint.main>
-    <lint.test>${errorprone} -Xep:NullAway:OFF</lint.test>
+    <lint.test>${errorprone} -Xep:NullAway:OFF -Xep:FutureReturnValueIgnored:OFF</lint.test>
     <argLine/>
   </properties>
 

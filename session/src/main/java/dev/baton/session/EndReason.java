@@ -1,0 +1,13 @@
+package dev.baton.session;
+
+/** Why a {@link Grant} ended. Every reason but {@link #RELEASED} is a loss. */
+public enum EndReason {
+    /** Its holder gave it up. */
+    RELEASED,
+    /** The client went too long without proof that its session lives, so another may be about to take over. */
+    LEASE_LAPSED,
+    /** The session expired or was closed. */
+    SESSION_ENDED,
+    /** Someone else deleted its node. */
+    NODE_DELETED
+}

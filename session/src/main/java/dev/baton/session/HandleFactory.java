@@ -1,0 +1,48 @@
+package dev.baton.session;
+
+import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Wire;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import org.apache.curator.framework.api.ACLProvider;
+import org.apache.curator.utils.ZookeeperFactory;
+import org.apache.zookeeper.Watcher;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.client.ZKClientConfig;
+
+/** Makes each ZooKeeper handle that Curator asks for, and attaches it to the core as a new session. */
+final class HandleFactory implements ZookeeperFactory {
+    private final Core core;
+    private final String chroot;
+    private final ACLProvider acls;
+
+    HandleFactory(Core core, String chroot, ACLProvider acls) {
+        this.core = core;
+        this.chroot = chroot;
+        this.acls = acls;
+    }
+
+    @Override
+    public ZooKeeper newZooKeeper(String hosts, int timeout, Watcher curator, boolean readOnly) throws IOException {
+        return newZooKeeper(hosts, timeout, curator, readOnly, new ZKClientConfig());
+    }
+
+    @Override
+    public ZooKeeper newZooKeeper(String hosts, int timeout, Watcher curator, boolean readOnly, ZKClientConfig config)
+            throws IOException {
+        long beforeHandshake = core.loop().now();
+        CompletableFuture<Watcher> baton = new CompletableFuture<>();
+        Watcher both = event -> {
+            // Baton first: on an expiry, Curator makes the next handle from inside its watcher.
+            baton.join().process(event);
+            curator.process(event);
+        };
+        Handle handle = new Handle(hosts, timeout, both, readOnly, config);
+        ZooKeeperWire wire = new ZooKeeperWire(handle, chroot, acls);
+        Wire.Listener session = core.attach(wire, beforeHandshake);
+        wire.reportTo(session);
+        handle.beforeClose(() -> session.ended().join());
+        baton.complete(wire::connectionChanged);
+        return handle;
+    }
+}

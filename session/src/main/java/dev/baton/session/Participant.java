@@ -1,0 +1,28 @@
+package dev.baton.session;
+
+import java.time.Instant;
+
+/**
+ * One holder or waiter of a lock or turn queue, as a listing found it. It may have moved on since.
+ *
+ * <p>Immutable. Not for users to implement.
+ */
+public interface Participant {
+    /** The label that it gave, or else its client's name. Any client can write it, so treat it as untrusted text. */
+    String label();
+
+    /** The fencing token that its grant has or will have. */
+    long token();
+
+    /** Whether nobody ahead of it keeps it waiting. */
+    boolean isHolder();
+
+    /** Whether it holds or waits for something that others can hold too: a read lock or permits. */
+    boolean isShared();
+
+    /** When it joined, by the server's clock. */
+    Instant joinedAt();
+
+    /** The ZooKeeper session that owns its node. */
+    long sessionId();
+}

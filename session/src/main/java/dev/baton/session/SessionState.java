@@ -1,0 +1,14 @@
+package dev.baton.session;
+
+/** Where a {@link SessionManager} stands. It is no evidence about a grant: ask {@link Grant#isValid()}. */
+public enum SessionState {
+    /** No session yet, or the last one has expired. */
+    CONNECTING,
+    CONNECTED,
+    /** The connection is down and the session in doubt. Grants stand until the lease lapses. */
+    SUSPENDED,
+    /** The server refused the credentials. Final. */
+    LOGIN_REFUSED,
+    /** Final. */
+    CLOSED
+}

@@ -1,0 +1,8 @@
+package dev.baton.session;
+
+/** A listener's registration. Not for users to implement. */
+public interface Subscription extends AutoCloseable {
+    /** Ends the registration. Safe to repeat. */
+    @Override
+    void close();
+}

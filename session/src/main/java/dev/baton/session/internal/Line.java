@@ -1,0 +1,117 @@
+package dev.baton.session.internal;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.zookeeper.KeeperException.Code;
+import org.jspecify.annotations.Nullable;
+
+/** One session's contenders at one path. They find each other here, and share their listings. */
+final class Line {
+    private final Session session;
+    private final String path;
+    private final Set<Contender> members = new HashSet<>();
+    private final Map<String, Contender> placed = new HashMap<>();
+    private final Map<Contender, OwnNode> awaitingParent = new LinkedHashMap<>();
+    private Set<Contender> awaitingListing = new LinkedHashSet<>();
+    private @Nullable Contender lastPlaced;
+    private @Nullable Call<?> listing;
+    private boolean parentSeen;
+    private int staying;
+
+    private Line(Session session, String path) {
+        this.session = session;
+        this.path = path;
+    }
+
+    static Line at(Session session, String path) {
+        return session.lines().computeIfAbsent(path, key -> new Line(session, key));
+    }
+
+    Session session() {
+        return session;
+    }
+
+    /** How many members hold or wait, rather than leave. */
+    int staying() {
+        return staying;
+    }
+
+    void add(Contender contender, OwnNode node) {
+        members.add(contender);
+        staying++;
+        // One create at a time until the parent is known to exist, or a later one could overtake those that must retry.
+        if (!parentSeen) {
+            awaitingParent.put(contender, node);
+        }
+        if (parentSeen || awaitingParent.size() == 1) {
+            node.create();
+        }
+    }
+
+    /** Records a member's place, and returns the member that was placed just before it, if that is still here. */
+    @Nullable
+    Contender place(Contender contender, String name) {
+        parentSeen = true;
+        awaitingParent.values().forEach(OwnNode::create);
+        awaitingParent.clear();
+        placed.put(name, contender);
+        Contender previous = lastPlaced;
+        lastPlaced = contender;
+        return previous != null && members.contains(previous) ? previous : null;
+    }
+
+    @Nullable
+    Contender member(String name) {
+        return placed.get(name);
+    }
+
+    void leaving(Contender contender) {
+        staying--;
+        awaitingListing.remove(contender);
+    }
+
+    void remove(Contender contender, String name) {
+        members.remove(contender);
+        placed.remove(name);
+        if (awaitingParent.remove(contender) != null && !awaitingParent.isEmpty()) {
+            awaitingParent.values().iterator().next().create();
+        }
+        if (members.isEmpty()) {
+            session.lines().remove(path, this);
+            if (listing != null) {
+                listing.cancel();
+            }
+        }
+    }
+
+    /** Shows the contender the next listing to arrive. Replies keep their order, so that one is later than its create. */
+    void show(Contender contender) {
+        awaitingListing.add(contender);
+        list();
+    }
+
+    void list() {
+        if (listing == null) {
+            Request.GetChildren request = new Request.GetChildren(path, false);
+            listing = session.retrying(request, result -> listed(request, result));
+        }
+    }
+
+    private void listed(Request<?> request, Result<Request.Children> result) {
+        listing = null;
+        Set<Contender> waiting = awaitingListing;
+        awaitingListing = new LinkedHashSet<>();
+        if (result.isOk() || result.is(Code.NONODE)) {
+            List<ContenderName> names =
+                    result.isOk() ? ContenderName.parseAll(result.value().names()) : List.of();
+            waiting.forEach(contender -> contender.listed(names));
+        } else if (!session.hasEnded()) {
+            waiting.forEach(contender -> contender.fail(session.core().error(request, result)));
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package dev.baton.session.internal;
+
+import dev.baton.session.BatonException;
+import java.util.function.Consumer;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException.Code;
+
+/** Makes missing parents. */
+public final class Parents {
+    private Parents() {}
+
+    /**
+     * Makes a node and its missing ancestors as containers, from the bottom up, so that no right is needed above the
+     * first that exists. A container can be reaped at any time, so whatever follows must still expect NONODE.
+     */
+    public static void ensure(Session session, String path, Runnable onExists, Consumer<BatonException> onError) {
+        Request.Write create = Request.write(Op.create(path, Op.NO_DATA, CreateMode.CONTAINER));
+        session.retrying(create, result -> {
+            if (result.isOk() || result.is(Code.NODEEXISTS)) {
+                onExists.run();
+            } else if (result.is(Code.NONODE) && !path.equals("/")) {
+                ensure(session, Paths.parent(path), () -> ensure(session, path, onExists, onError), onError);
+            } else {
+                // An unused container harms nobody, so a doubt about it is not the caller's concern.
+                onError.accept(session.core().error(create, Result.failed(result.code())));
+            }
+        });
+    }
+}
