@@ -21,6 +21,9 @@
   <modules>
     <module>testkit</module>
     <module>session</module>
+    <module>locks</module>
+    <module>queues</module>
+    <module>integration-tests</module>
   </modules>
 
   <properties>
