@@ -57,6 +57,20 @@ public final class Link implements AutoCloseable {
         heal();
     }
 
+    /**
+     * Opens a link to servers that you run yourself, on these plain-text client ports of 127.0.0.1. It can do all but
+     * {@link #expireSession}. For a {@link LocalZooKeeper}, use its {@link LocalZooKeeper#newLink newLink}.
+     */
+    public static Link toPorts(List<Integer> serverPorts) {
+        if (serverPorts.isEmpty() || serverPorts.stream().anyMatch(port -> port < 1 || port > 65_535)) {
+            throw new IllegalArgumentException("Need one or more ports from 1 to 65535, not " + serverPorts);
+        }
+        LongConsumer cannotExpire = session -> {
+            throw new IllegalStateException("Only a link from LocalZooKeeper.newLink() can expire its session");
+        };
+        return new Link(List.copyOf(serverPorts), cannotExpire, link -> {});
+    }
+
     /** Returns the link's addresses, one for each server, in the order of their numbers. */
     public String connectString() {
         return Ports.connectString(ports);

@@ -210,8 +210,22 @@ class LinkTest {
         }
     }
 
+    @Test
+    void linkCanLeadToAServerThatItDoesNotControl() throws Exception {
+        try (Link own = Link.toPorts(List.of(port(zooKeeper.connectString())));
+                Client client = Client.connect(own.connectString())) {
+            client.create("/by-port", PERSISTENT);
+            assertThat(own.requestCount()).isEqualTo(1);
+            assertThatThrownBy(own::expireSession).hasMessageContaining("newLink");
+        }
+    }
+
+    private static int port(String address) {
+        return Integer.parseInt(address.substring("127.0.0.1:".length()));
+    }
+
     private void assertRefused() {
-        int port = Integer.parseInt(link.connectString().substring("127.0.0.1:".length()));
+        int port = port(link.connectString());
         assertThatThrownBy(() -> {
                     try (Socket socket = new Socket()) {
                         socket.connect(Ports.address(port));
