@@ -23,6 +23,7 @@
     <module>session</module>
     <module>locks</module>
     <module>queues</module>
+    <module>election</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
   </modules>

@@ -1,0 +1,114 @@
+package dev.baton.election;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.session.InvalidInputException;
+import dev.baton.session.LimitExceededException;
+import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.Limits;
+import dev.baton.session.internal.Text;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Collects and checks a candidate's options. */
+final class ElectionBuilder implements Election.Builder {
+    static final int DATA_BYTES = 4096;
+
+    /** The times are in nanoseconds. */
+    record Settings(String id, String data, long takeoverDelay, long rejoinDelay, long stepDownTimeout) {}
+
+    private final Core core;
+    private final Layout layout;
+    private String id;
+    private String data = "";
+    private @Nullable ElectionListener listener;
+    private @Nullable LeaderTask task;
+    private long takeoverDelay = TimeUnit.SECONDS.toNanos(1);
+    private long rejoinDelay = TimeUnit.SECONDS.toNanos(1);
+    private long stepDownTimeout = TimeUnit.SECONDS.toNanos(10);
+
+    ElectionBuilder(Core core, Layout layout) {
+        this.core = core;
+        this.layout = layout;
+        this.id = Text.printable(core.settings().clientName());
+    }
+
+    @Override
+    public Election.Builder candidateId(String id) {
+        String stripped = requireNonNull(id, "id").strip();
+        if (stripped.isEmpty() || stripped.chars().anyMatch(Character::isISOControl)) {
+            throw new InvalidInputException("The candidate id " + Text.quote(id) + " must be one line of text");
+        }
+        this.id = within(Limits.LABEL_BYTES, "id", stripped);
+        return this;
+    }
+
+    @Override
+    public Election.Builder data(String data) {
+        this.data = within(DATA_BYTES, "data", requireNonNull(data, "data"));
+        return this;
+    }
+
+    @Override
+    public Election.Builder listener(ElectionListener listener) {
+        this.listener = only(this.listener, listener, "listener");
+        return this;
+    }
+
+    @Override
+    public Election.Builder runWhileLeader(LeaderTask task) {
+        this.task = only(this.task, task, "task");
+        return this;
+    }
+
+    @Override
+    public Election.Builder takeoverDelay(Duration delay) {
+        takeoverDelay = nanos("takeoverDelay", delay);
+        return this;
+    }
+
+    @Override
+    public Election.Builder rejoinDelay(Duration delay) {
+        rejoinDelay = nanos("rejoinDelay", delay);
+        return this;
+    }
+
+    @Override
+    public Election.Builder stepDownTimeout(Duration timeout) {
+        stepDownTimeout = nanos("stepDownTimeout", timeout);
+        return this;
+    }
+
+    @Override
+    public Election join() {
+        core.checkOpen();
+        Settings settings = new Settings(id, data, takeoverDelay, rejoinDelay, stepDownTimeout);
+        return JoinedElection.start(core, layout, settings, new Duties(core, layout, listener, task));
+    }
+
+    private static String within(int limit, String name, String text) {
+        int bytes = text.getBytes(UTF_8).length;
+        if (bytes > limit) {
+            throw new LimitExceededException(
+                    "The candidate's " + name + " takes " + bytes + " bytes; the limit is " + limit);
+        }
+        return text;
+    }
+
+    private static <T> T only(@Nullable T earlier, T value, String name) {
+        if (earlier != null) {
+            throw new InvalidInputException("A candidate has one " + name + ", and it is set already");
+        }
+        return requireNonNull(value, name);
+    }
+
+    private static long nanos(String name, Duration time) {
+        if (requireNonNull(time, name).isNegative()) {
+            throw new InvalidInputException(name + " must not be negative, but is " + Text.of(time));
+        }
+        return Deadline.nanos(time);
+    }
+}

@@ -1,0 +1,129 @@
+package dev.baton.election;
+
+import dev.baton.session.BatonException;
+import dev.baton.session.ClosedException;
+import dev.baton.session.DeadlineExceededException;
+import dev.baton.session.Grant;
+import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.Errand;
+import dev.baton.session.internal.Futures;
+import dev.baton.session.internal.Text;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The face of a {@link Candidacy} for callers' threads. */
+final class JoinedElection implements Election {
+    private final Core core;
+    private final Layout layout;
+    private final ElectionBuilder.Settings settings;
+    private final Duties duties;
+    private final Status status;
+    private final Candidacy candidacy;
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private final CompletableFuture<Void> workStopped = new CompletableFuture<>();
+    private final CompletableFuture<Void> nodesGone = new CompletableFuture<>();
+
+    private JoinedElection(Core core, Layout layout, ElectionBuilder.Settings settings, Duties duties) {
+        this.core = core;
+        this.layout = layout;
+        this.settings = settings;
+        this.duties = duties;
+        this.status = new Status(core, layout, duties);
+        this.candidacy = new Candidacy(core, layout, settings, duties, status);
+    }
+
+    static Election start(Core core, Layout layout, ElectionBuilder.Settings settings, Duties duties) {
+        JoinedElection election = new JoinedElection(core, layout, settings, duties);
+        election.status.openGauges(core.meters());
+        core.loop().execute(election.candidacy::start);
+        return election;
+    }
+
+    @Override
+    public String candidateId() {
+        return settings.id();
+    }
+
+    @Override
+    public Optional<Grant> leadership() {
+        return closed.get() ? Optional.empty() : status.leadership();
+    }
+
+    @Override
+    public Grant awaitLeadership(Duration timeout) throws InterruptedException {
+        Deadline deadline = Deadline.after(timeout);
+        return status.changes()
+                .awaitAnswer(deadline, () -> {
+                    checkOpen();
+                    status.failure().ifPresent(cause -> {
+                        throw cause;
+                    });
+                    return leadership();
+                })
+                .orElseThrow(() -> new DeadlineExceededException("Not master of " + layout.path() + " within "
+                        + deadline + "; the candidate's state is " + Text.tag(state())));
+    }
+
+    @Override
+    public void resign() {
+        status.releaseTerm();
+    }
+
+    @Override
+    public CandidateState state() {
+        return closed.get() ? CandidateState.CLOSED : status.state();
+    }
+
+    @Override
+    public Optional<BatonException> failure() {
+        return status.failure();
+    }
+
+    @Override
+    public List<Candidate> candidates(Duration timeout) throws InterruptedException {
+        checkOpen();
+        return layout.listCandidates(new Errand(core, Deadline.after(timeout)));
+    }
+
+    @Override
+    public void close() {
+        leave();
+        if (!duties.isCaller()) {
+            Deadline.after(Duration.ofNanos(settings.stepDownTimeout())).awaitUninterruptibly(workStopped);
+        }
+    }
+
+    @Override
+    public CompletionStage<Void> closeAsync() {
+        leave();
+        return nodesGone.minimalCompletionStage();
+    }
+
+    private void leave() {
+        if (closed.compareAndSet(false, true)) {
+            core.loop().execute(() -> {
+                core.relay(candidacy.leave(), nodesGone);
+                Futures.onDone(duties.finished(), () -> workStopped.complete(null));
+            });
+            status.changes().signal();
+        }
+        status.releaseTerm();
+    }
+
+    private void checkOpen() {
+        if (closed.get()) {
+            throw new ClosedException("The election at " + layout.path() + " is closed");
+        }
+        core.checkOpen();
+    }
+
+    @Override
+    public String toString() {
+        return "Election[" + layout.path() + ", " + Text.quote(settings.id()) + ", " + state() + "]";
+    }
+}

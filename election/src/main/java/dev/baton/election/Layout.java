@@ -1,0 +1,99 @@
+package dev.baton.election;
+
+import dev.baton.session.IncompatibleException;
+import dev.baton.session.internal.Errand;
+import dev.baton.session.internal.Op;
+import dev.baton.session.internal.Request;
+import dev.baton.session.internal.StoredFormat;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** The nodes of one election. */
+record Layout(String path) {
+    private static final StoredFormat EPOCH = new StoredFormat("election", 1);
+    private static final String CLAIMED = "claimed";
+    private static final String RELEASED = "released";
+    private static final int UUID_LENGTH = 36;
+    private static final Pattern CANDIDATE = Pattern.compile("[0-9a-f-]{36}--?\\d{9,10}");
+
+    /** Any total order would do, so sequence numbers that have run out do no harm. */
+    private static final Comparator<String> ARRIVAL = Comparator.<String, String>comparing(
+                    name -> name.substring(UUID_LENGTH))
+            .thenComparing(Comparator.naturalOrder());
+
+    String master() {
+        return path + "/master";
+    }
+
+    String epoch() {
+        return path + "/epoch";
+    }
+
+    /** Below the epoch node, so that while a companion stands the epoch's version cannot have started again. */
+    String companion(String attempt) {
+        return epoch() + "/" + attempt;
+    }
+
+    String candidates() {
+        return path + "/candidates";
+    }
+
+    String candidate(String name) {
+        return candidates() + "/" + name;
+    }
+
+    static byte[] claimedEpoch() {
+        return EPOCH.wrap(CLAIMED);
+    }
+
+    static byte[] releasedEpoch() {
+        return EPOCH.wrap(RELEASED);
+    }
+
+    /** Whether the last master stepped down cleanly. Throws {@link IncompatibleException} for a foreign record. */
+    boolean isReleased(Request.Node epoch) {
+        return EPOCH.unwrapText(epoch(), epoch.data()).equals(RELEASED);
+    }
+
+    /** Throws {@link IncompatibleException} for a master node that no session's end would remove. */
+    void checkEphemeral(Request.Node master) {
+        if (master.stat().getEphemeralOwner() == 0) {
+            throw new IncompatibleException(master() + " is not ephemeral, so no candidate made it; delete it");
+        }
+    }
+
+    /** The children that are candidates, oldest first. */
+    static List<String> inOrder(List<String> children) {
+        return children.stream()
+                .filter(name -> CANDIDATE.matcher(name).matches())
+                .sorted(ARRIVAL)
+                .toList();
+    }
+
+    boolean exists(Errand errand) throws InterruptedException {
+        return errand.synced()
+                .read(new Request.GetData(epoch(), false))
+                .filter(node -> EPOCH.matches(node.data()))
+                .isPresent();
+    }
+
+    List<Candidate> listCandidates(Errand errand) throws InterruptedException {
+        List<String> paths = inOrder(errand.synced().children(candidates())).stream()
+                .map(this::candidate)
+                .toList();
+        byte[] masterRecord = errand.read(new Request.GetData(master(), false))
+                .map(Request.Node::data)
+                .orElse(Op.NO_DATA);
+        List<Candidate> found = new ArrayList<>();
+        errand.nodes(paths).forEach((nodePath, node) -> {
+            if (Nomination.isRecord(node.data())) {
+                found.add(Nomination.parse(nodePath, node.data())
+                        .asCandidate(node.stat(), Arrays.equals(node.data(), masterRecord)));
+            }
+        });
+        return List.copyOf(found);
+    }
+}

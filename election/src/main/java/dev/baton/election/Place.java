@@ -1,0 +1,138 @@
+package dev.baton.election;
+
+import dev.baton.session.BatonException;
+import dev.baton.session.GrantLostException;
+import dev.baton.session.Subscription;
+import dev.baton.session.internal.Op;
+import dev.baton.session.internal.OwnNode;
+import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.Request;
+import dev.baton.session.internal.Session;
+import dev.baton.session.internal.Subscribers;
+import dev.baton.session.internal.WatchKind;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.zookeeper.CreateMode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A candidate's own node for one attempt. It lists the candidate, keeps the lease renewed, and spares a large election a
+ * stampede: only the few oldest candidates watch the master node. It has no say in who may lead.
+ */
+final class Place {
+    /** The master and three standbys, so that a dead standby or two do not hold up a hand-over. */
+    static final int FRONT = 4;
+
+    /** Nothing but {@code stuck} is called after {@link #leave}. */
+    interface Listener {
+        void placed(Place place);
+
+        /** A {@link GrantLostException} after a deletion or the session's end, and otherwise a failure. */
+        void displaced(BatonException cause);
+
+        void stuck(BatonException why);
+    }
+
+    private final Session session;
+    private final Layout layout;
+    private final Nomination nomination;
+    private final Listener listener;
+    private final OwnNode node;
+    private final CompletableFuture<Void> gone = new CompletableFuture<>();
+    private final Scope round = new Scope();
+    private final Subscribers<Runnable> awaitingFront = new Subscribers<>();
+    private boolean announced;
+    private boolean atFront;
+    private boolean left;
+
+    Place(Session session, Layout layout, Nomination nomination, Listener listener) {
+        this.session = session;
+        this.layout = layout;
+        this.nomination = nomination;
+        this.listener = listener;
+        Op.Create create = Op.create(
+                layout.candidate(nomination.attempt() + "-"), nomination.toBytes(), CreateMode.EPHEMERAL_SEQUENTIAL);
+        this.node = new OwnNode(session, List.of(), create, "The candidacy at " + layout.path(), new NodeEvents());
+    }
+
+    Session session() {
+        return session;
+    }
+
+    Nomination nomination() {
+        return nomination;
+    }
+
+    void take() {
+        node.create();
+    }
+
+    boolean isAtFront() {
+        return atFront;
+    }
+
+    /** Runs the action if this place, which is not at the front now, gets there. */
+    Subscription onReachingFront(Runnable action) {
+        return awaitingFront.add(action);
+    }
+
+    /** Completes when the node is gone. */
+    CompletableFuture<Void> leave() {
+        left = true;
+        round.reset();
+        node.remove();
+        return gone;
+    }
+
+    private void survey() {
+        round.reset();
+        round.read(session, new Request.GetChildren(layout.candidates(), false), listener::displaced, children -> {
+            List<String> names = Layout.inOrder(children == null ? List.of() : children.names());
+            int position = names.indexOf(Paths.name(node.path()));
+            if (position < 0) {
+                return; // Deleted, which the node is about to report.
+            }
+            atFront = position < FRONT;
+            if (atFront) {
+                awaitingFront.forEach(Runnable::run);
+            } else {
+                // This place cannot reach the front while all of these stand.
+                names.subList(position - FRONT, position).forEach(name -> surveyAfter(layout.candidate(name)));
+            }
+            if (!announced) {
+                announced = true;
+                listener.placed(this);
+            }
+        });
+    }
+
+    private void surveyAfter(String ahead) {
+        round.hold(session.watch(ahead, WatchKind.DATA, event -> survey()));
+        round.read(session, new Request.GetData(ahead, true), listener::displaced, found -> {
+            if (found == null) {
+                survey();
+            }
+        });
+    }
+
+    private final class NodeEvents implements OwnNode.Listener {
+        @Override
+        public void created() {
+            survey();
+        }
+
+        @Override
+        public void stuck(BatonException why) {
+            listener.stuck(why);
+        }
+
+        @Override
+        public void gone(@Nullable BatonException cause) {
+            round.reset();
+            if (!left && cause != null) {
+                listener.displaced(cause);
+            }
+            gone.complete(null);
+        }
+    }
+}
