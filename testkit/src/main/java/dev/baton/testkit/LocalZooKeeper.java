@@ -76,6 +76,11 @@ public final class LocalZooKeeper implements AutoCloseable {
         return new Builder();
     }
 
+    /** A free loopback port for a process that a test starts, from below the range that outgoing connections take. */
+    public static int freePort() {
+        return Ports.free();
+    }
+
     /** Returns the plain-text addresses of all servers, in the order of their numbers. */
     public String connectString() {
         return Ports.connectString(servers.stream().map(Server::port).toList());
@@ -184,6 +189,8 @@ public final class LocalZooKeeper implements AutoCloseable {
     public void expire(long sessionId) {
         require(sessionId != 0, "Session id 0 belongs to a client that has not connected yet");
         ZooKeeperServer leader = settledLeader();
+        // A client that really timed out is not there to be told that its nodes are being deleted.
+        servers.forEach(server -> server.forgetWatches(sessionId));
         leader.expire(sessionId);
         Threads.await(
                 "session 0x" + Long.toHexString(sessionId) + " to end",

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.zookeeper.server.NIOServerCnxnFactory;
 import org.apache.zookeeper.server.NettyServerCnxnFactory;
+import org.apache.zookeeper.server.ServerCnxn;
 import org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.zookeeper.server.ZKDatabase;
 import org.apache.zookeeper.server.ZooKeeperServer;
@@ -80,13 +81,21 @@ final class Server {
     }
 
     boolean hasConnection(long sessionId) {
+        return connections(sessionId).findAny().isPresent();
+    }
+
+    void forgetWatches(long sessionId) {
+        serving().ifPresent(server -> connections(sessionId).forEach(server::removeCnxn));
+    }
+
+    private Stream<ServerCnxn> connections(long sessionId) {
         return serving().stream()
                 .flatMap(server -> Stream.concat(
                         Stream.ofNullable(server.getServerCnxnFactory()),
                         Stream.ofNullable(server.getSecureServerCnxnFactory())))
                 .flatMap(
                         clients -> StreamSupport.stream(clients.getConnections().spliterator(), false))
-                .anyMatch(connection -> connection.getSessionId() == sessionId);
+                .filter(connection -> connection.getSessionId() == sessionId);
     }
 
     synchronized void start() {

@@ -11,14 +11,10 @@ import static org.apache.zookeeper.Watcher.Event.KeeperState.SyncConnected;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.ServerSocket;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyStore;
 import java.time.Duration;
-import java.util.List;
 import org.apache.zookeeper.KeeperException.ConnectionLossException;
 import org.apache.zookeeper.ZooDefs.Ids;
 import org.apache.zookeeper.client.ZKClientConfig;
@@ -128,25 +124,7 @@ class LocalZooKeeperTest {
 
     @Test
     void tlsPortServesOnlyClientsWithACertificate(@TempDir Path directory) throws Exception {
-        Path store = directory.resolve("store.p12");
-        String keytool =
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
-        Process generate = new ProcessBuilder(List.of(
-                        keytool,
-                        "-genkeypair",
-                        "-keyalg",
-                        "EC",
-                        "-dname",
-                        "CN=localhost",
-                        "-ext",
-                        "san=ip:127.0.0.1,dns:localhost",
-                        "-storepass",
-                        "secret",
-                        "-keystore",
-                        store.toString()))
-                .start();
-        assertThat(generate.waitFor()).isZero();
-        trustOwnCertificate(store);
+        Path store = SelfSignedStore.create(directory.resolve("store.p12"), "secret");
         assertThatThrownBy(LocalZooKeeper.builder().tls(store, store, "wrong")::start)
                 .hasMessageContaining("password");
 
@@ -161,15 +139,6 @@ class LocalZooKeeperTest {
             try (Client client = new Client(zooKeeper.secureConnectString(), 60_000, tls(store, "trustStore"))) {
                 assertThatThrownBy(() -> client.zk.exists("/", false)).isInstanceOf(ConnectionLossException.class);
             }
-        }
-    }
-
-    private static void trustOwnCertificate(Path file) throws Exception {
-        char[] password = "secret".toCharArray();
-        KeyStore store = KeyStore.getInstance(file.toFile(), password);
-        store.setCertificateEntry("trusted", store.getCertificate("mykey"));
-        try (OutputStream out = Files.newOutputStream(file)) {
-            store.store(out, password);
         }
     }
 
