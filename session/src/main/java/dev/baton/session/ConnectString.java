@@ -44,6 +44,10 @@ record ConnectString(List<Server> servers, String chroot) {
             throw new InvalidInputException("The connect string " + Text.quote(text) + " names no server");
         }
         String chroot = slash < 0 ? "" : text.substring(slash).strip().replaceFirst("/$", "");
+        if (chroot.contains(",")) {
+            throw new InvalidInputException("The connect string " + Text.quote(text)
+                    + " has a comma in its chroot: write the chroot once, at the end");
+        }
         return new ConnectString(servers, chroot.isEmpty() ? "" : Paths.checked(chroot));
     }
 

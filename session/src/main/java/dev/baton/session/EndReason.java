@@ -8,6 +8,6 @@ public enum EndReason {
     LEASE_LAPSED,
     /** The session expired or was closed. */
     SESSION_ENDED,
-    /** Someone else deleted its node. */
+    /** Its node was deleted by someone else, or that was the first news of an expiry. */
     NODE_DELETED
 }

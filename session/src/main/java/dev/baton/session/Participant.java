@@ -11,7 +11,7 @@ public interface Participant {
     /** The label that it gave, or else its client's name. Any client can write it, so treat it as untrusted text. */
     String label();
 
-    /** The fencing token that its grant has or will have. */
+    /** The creation zxid of its node, which is the fencing token of an exclusive grant. */
     long token();
 
     /** Whether nobody ahead of it keeps it waiting. */

@@ -37,13 +37,12 @@ final class ZooKeeperWire implements Wire {
     private final ZooKeeperWrites writes;
     private final Map<WatchKind, Watcher> watchers = new EnumMap<>(WatchKind.class);
     private @Nullable Listener session;
-    private boolean chrootMade;
+    private boolean usable;
 
     ZooKeeperWire(Handle handle, String chroot, ACLProvider acls) {
         this.handle = handle;
         this.chroot = chroot;
         this.writes = new ZooKeeperWrites(handle, chroot, acls);
-        this.chrootMade = chroot.isEmpty();
         for (WatchKind kind : WatchKind.values()) {
             // One watcher of each kind, so that the client keeps one entry for a path however often it is armed.
             watchers.put(kind, event -> nodeChanged(kind, event));
@@ -62,7 +61,7 @@ final class ZooKeeperWire implements Wire {
         Listener session = requireNonNull(this.session);
         switch (event.getState()) {
             case SyncConnected ->
-                withChroot(
+                whenUsable(
                         () -> session.connected(handle.getSessionId(), Duration.ofMillis(handle.getSessionTimeout())));
             case Disconnected, ConnectedReadOnly -> session.disconnected();
             case Expired, Closed -> Futures.logFailure(session.ended());
@@ -76,21 +75,32 @@ final class ZooKeeperWire implements Wire {
         }
     }
 
-    /** Errors are left to the first recipe that meets them: a chroot may well exist below nodes that we have no right to. */
-    private void withChroot(Runnable then) {
-        if (chrootMade) {
+    /**
+     * A new session counts as connected after one round trip, which shows that the login was accepted, and which makes the
+     * chroot. Errors are left to the first recipe that meets them: a chroot may exist below nodes that we have no right to.
+     */
+    private void whenUsable(Runnable then) {
+        if (usable) {
             then.run();
             return;
         }
-        for (int end = chroot.indexOf('/', 1); end > 0; end = chroot.indexOf('/', end + 1)) {
-            writes.createPersistent(chroot.substring(0, end), code -> {});
-        }
-        writes.createPersistent(chroot, code -> {
-            if (code != Code.CONNECTIONLOSS && handle.getState().isAlive()) {
-                chrootMade = true;
-                then.run();
+        for (int end = 1; end <= chroot.length(); end++) {
+            if (end == chroot.length() || chroot.charAt(end) == '/') {
+                writes.createPersistent(chroot.substring(0, end));
             }
-        });
+        }
+        handle.sync(
+                "/",
+                (rc, p, c) -> {
+                    // After these failures another event follows.
+                    if (rc != Code.CONNECTIONLOSS.intValue()
+                            && rc != Code.NOTREADONLY.intValue()
+                            && handle.getState().isAlive()) {
+                        usable = true;
+                        then.run();
+                    }
+                },
+                null);
     }
 
     private void nodeChanged(WatchKind kind, WatchedEvent event) {

@@ -25,13 +25,13 @@ final class ZooKeeperWrites {
         this.acls = acls;
     }
 
-    void createPersistent(String fullPath, Consumer<Code> onResult) {
+    void createPersistent(String fullPath) {
         handle.create(
                 fullPath,
                 Op.NO_DATA,
                 acls.getAclForPath(fullPath),
                 CreateMode.PERSISTENT,
-                (rc, p, c, name) -> onResult.accept(Code.get(rc)),
+                (rc, p, c, name) -> {},
                 null);
     }
 

@@ -38,7 +38,7 @@ public final class Contender {
     public static final class BusyException extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
-        private BusyException() {
+        public BusyException() {
             super(null, null, false, false);
         }
     }
@@ -68,6 +68,7 @@ public final class Contender {
     private final Core core;
     private final String path;
     private final Role role;
+    private final String note;
     private final byte[] data;
     private final boolean waits;
     private final CompletableFuture<Long> placed = new CompletableFuture<>();
@@ -84,17 +85,23 @@ public final class Contender {
     /** An upper bound, exact after each listing. */
     private int ahead;
 
-    private Contender(Core core, String path, Role role, String label, boolean waits) {
+    private Contender(Core core, String path, Role role, String note, String label, boolean waits) {
         this.core = core;
         this.path = path;
         this.role = role;
+        this.note = note;
         this.data = FORMAT.wrap(label);
         this.waits = waits;
     }
 
     /** Joins the line at the path. Thread-safe. One that does not wait fails with {@link BusyException} instead. */
     public static Contender join(Core core, String path, Role role, String label, boolean waits) {
-        Contender contender = new Contender(core, path, role, label, waits);
+        return join(core, path, role, "", label, waits);
+    }
+
+    /** Joins with a note in the node's name, after its unique id, so that a listing shows it. */
+    public static Contender join(Core core, String path, Role role, String note, String label, boolean waits) {
+        Contender contender = new Contender(core, path, role, note, label, waits);
         core.loop().execute(contender::takeSeat);
         return contender;
     }
@@ -143,7 +150,9 @@ public final class Contender {
             return;
         }
         Op.Create create = Op.create(
-                Paths.child(path, ContenderName.prefix(core.uniqueId(), role)), data, CreateMode.EPHEMERAL_SEQUENTIAL);
+                Paths.child(path, ContenderName.prefix(core.uniqueId() + note, role)),
+                data,
+                CreateMode.EPHEMERAL_SEQUENTIAL);
         seat = new Seat(line, new OwnNode(line.session(), List.of(), create, "The place in line at " + path, events));
         enter(new Joining());
         line.add(this, seat.node());

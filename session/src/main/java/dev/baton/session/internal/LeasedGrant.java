@@ -135,7 +135,10 @@ public final class LeasedGrant implements Grant {
             removed.complete(null);
             return;
         }
-        end(cause instanceof GrantLostException lost ? lost.reason() : EndReason.NODE_DELETED);
+        // Asking first lets a lapse that nobody has noticed yet stand as the reason.
+        if (isValid()) {
+            end(cause instanceof GrantLostException lost ? lost.reason() : EndReason.NODE_DELETED);
+        }
         nodeStuck(new OutcomeUnknownException(
                 what + " is released, but its session ended before ZooKeeper confirmed it"));
     }
