@@ -1,0 +1,174 @@
+package dev.baton.locks;
+
+import dev.baton.session.DeadlineExceededException;
+import dev.baton.session.internal.Blame;
+import dev.baton.session.internal.Contender;
+import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.Futures;
+import dev.baton.session.internal.LineMeters;
+import dev.baton.session.internal.Text;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * One acquisition as its caller sees it, and the three ways to wait for it. Whichever of the hold and the caller's giving
+ * up comes second is undone, so no hold is left without an owner. Thread-safe.
+ */
+final class Attempt<H extends Hold> {
+    static final Duration TRY_LIMIT = Duration.ofSeconds(3);
+
+    private final Core core;
+    private final Supplier<String> path;
+    private final Blame.Lookup holders;
+    private final CompletableFuture<?> leftLine;
+    private final CompletableFuture<H> outcome = new CompletableFuture<>();
+
+    Attempt(Core core, String path, Blame.Lookup holders, CompletableFuture<?> leftLine) {
+        this(core, () -> path, holders, leftLine);
+    }
+
+    /** The path is that of the lock being waited for at the time. */
+    Attempt(Core core, Supplier<String> path, Blame.Lookup holders, CompletableFuture<?> leftLine) {
+        this.core = core;
+        this.path = path;
+        this.holders = holders;
+        this.leftLine = leftLine;
+    }
+
+    /** Completes on the loop, so it is never shown to users. */
+    CompletableFuture<H> outcome() {
+        return outcome;
+    }
+
+    CompletableFuture<?> leftLine() {
+        return leftLine;
+    }
+
+    void succeed(H hold) {
+        if (!outcome.complete(hold)) {
+            hold.close();
+        }
+    }
+
+    /** Ends the attempt, and returns whether it was still open. */
+    boolean fail(Throwable error) {
+        return outcome.completeExceptionally(error);
+    }
+
+    /** Says how to leave the line if the attempt ends without a hold. */
+    void onAbandoned(LineMeters meters, Runnable leave) {
+        Futures.onDone(outcome, hold -> {}, error -> {
+            if (error instanceof TimeoutException) {
+                meters.timedOut();
+            }
+            leave.run();
+        });
+    }
+
+    H await(Deadline deadline) throws InterruptedException {
+        String why;
+        try {
+            why = Blame.await(core, outcome, deadline, holders);
+        } catch (InterruptedException e) {
+            abandon(e);
+            throw e;
+        }
+        if (why != null && fail(new TimeoutException())) {
+            String lock = path.get();
+            boolean byCaller = TakenHolds.of(core).anyOnThisThread(lock, hold -> true);
+            throw new DeadlineExceededException("Could not acquire " + lock + " within " + deadline + ": " + why
+                    + (byCaller
+                            ? ". The calling thread itself took a hold on it, and holds are not re-entrant; asLock() is"
+                            : ""));
+        }
+        return Futures.valueOf(outcome);
+    }
+
+    H awaitUninterruptibly() {
+        Deadline.never().awaitUninterruptibly(outcome);
+        return Futures.valueOf(outcome);
+    }
+
+    /** For an attempt that does not wait in line. */
+    Optional<H> awaitIfFree() throws InterruptedException {
+        Deadline deadline = Deadline.after(TRY_LIMIT);
+        try {
+            deadline.await(settled());
+        } catch (InterruptedException e) {
+            abandon(e);
+            throw e;
+        }
+        return ifFree();
+    }
+
+    Optional<H> awaitIfFreeUninterruptibly() {
+        Deadline.after(TRY_LIMIT).awaitUninterruptibly(settled());
+        return ifFree();
+    }
+
+    /** A refused contender's node is waited out too, or the caller's next step could find the line taken by it. */
+    private CompletableFuture<?> settled() {
+        CompletableFuture<Void> settled = new CompletableFuture<>();
+        Runnable done = () -> settled.complete(null);
+        Futures.onDone(outcome, hold -> done.run(), error -> Futures.onDone(leftLine, done));
+        return settled;
+    }
+
+    private Optional<H> ifFree() {
+        if (fail(new TimeoutException())) {
+            throw new DeadlineExceededException("Could not tell within " + Text.of(TRY_LIMIT) + " whether " + path.get()
+                    + " is free; the session is " + Text.tag(core.state()));
+        }
+        try {
+            return Optional.of(Futures.valueOf(outcome));
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof Contender.BusyException) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    /** A future for users, which completes on the callback executor and which they may complete first. */
+    CompletableFuture<Hold> forUser() {
+        return forUser(hold -> hold);
+    }
+
+    <V> CompletableFuture<V> forUser(Function<H, V> view) {
+        CompletableFuture<V> future = new CompletableFuture<>();
+        Futures.onDone(
+                outcome,
+                hold -> core.callbacks().execute(() -> {
+                    if (!future.complete(view.apply(hold))) {
+                        hold.close();
+                    }
+                }),
+                error -> {
+                    if (!future.isDone()) {
+                        core.callbacks().execute(() -> future.completeExceptionally(error));
+                    }
+                });
+        Futures.onDone(
+                future,
+                value -> {
+                    if (!outcome.isDone()) {
+                        fail(new CancellationException());
+                    }
+                },
+                this::abandon);
+        return future;
+    }
+
+    private void abandon(Throwable why) {
+        if (!fail(why) && !outcome.isCompletedExceptionally()) {
+            outcome.join().close();
+        }
+    }
+}

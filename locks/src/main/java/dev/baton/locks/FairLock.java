@@ -1,0 +1,183 @@
+package dev.baton.locks;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.session.DeadlineExceededException;
+import dev.baton.session.Grant;
+import dev.baton.session.GrantLostException;
+import dev.baton.session.InvalidInputException;
+import dev.baton.session.LimitExceededException;
+import dev.baton.session.Participant;
+import dev.baton.session.SessionManager;
+import dev.baton.session.internal.Contender;
+import dev.baton.session.internal.ContenderName;
+import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.Errand;
+import dev.baton.session.internal.Futures;
+import dev.baton.session.internal.Limits;
+import dev.baton.session.internal.LineMeters;
+import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.Role;
+import dev.baton.session.internal.Roster;
+import dev.baton.session.internal.Text;
+import io.micrometer.core.instrument.Tags;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.Lock;
+
+/**
+ * A lock that is granted in the order of arrival, across threads and processes. A hold ends before the next begins, and
+ * its holder can tell: see {@link Grant}.
+ *
+ * <p>Every acquisition is its own contender, so the lock is not re-entrant; {@link #asLock()} is. A line takes 10,000
+ * contenders. On one path, this lock and Curator's {@code InterProcessMutex} exclude each other.
+ *
+ * <p>Immutable, thread-safe and cheap to make.
+ */
+public final class FairLock {
+    private final Core core;
+    private final String path;
+    private final Role role;
+    private final String label;
+    private final LineMeters meters;
+
+    FairLock(Core core, String path, Role role, String label) {
+        this.core = core;
+        this.path = path;
+        this.role = role;
+        this.label = label;
+        this.meters = LineMeters.of(core, "lock", path, Tags.of("kind", Text.tag(role)));
+    }
+
+    /** The lock at the path. Nothing is sent until it is used. */
+    public static FairLock of(SessionManager session, String path) {
+        Core core = Core.of(session);
+        return new FairLock(
+                core, Paths.checked(path), Role.MUTEX, core.settings().clientName());
+    }
+
+    /** The same lock, whose holds show this label to others. It may take up to 1,024 bytes. */
+    public FairLock withLabel(String label) {
+        return new FairLock(core, path, role, Limits.checkedLabel(label));
+    }
+
+    public String path() {
+        return path;
+    }
+
+    /**
+     * Waits in line for the lock. The timeout covers connecting too. On any failure the caller has left the line.
+     *
+     * @throws DeadlineExceededException naming the holder, if the lock was not granted in time
+     * @throws GrantLostException if the place in line was lost to an expiry or an outside delete
+     * @throws LimitExceededException if the line is full
+     */
+    public Hold acquire(Duration timeout) throws InterruptedException {
+        return acquire(Deadline.after(timeout));
+    }
+
+    /**
+     * Takes the lock only if nobody is ahead. Empty means busy.
+     *
+     * @throws DeadlineExceededException if ZooKeeper has not answered within 3 seconds
+     */
+    public Optional<Hold> tryAcquire() throws InterruptedException {
+        refuseUpgrade();
+        return start(false).awaitIfFree().map(this::takenHere);
+    }
+
+    /**
+     * Waits in line with no thread. Cancelling the future, or completing it as {@code orTimeout} does, leaves the line, and
+     * a hold that comes too late for it is released. It fails as {@link #acquire} does.
+     */
+    public CompletableFuture<Hold> acquireAsync() {
+        return start(true).forUser();
+    }
+
+    /**
+     * A view that is re-entrant by thread, session and path. After a loss, re-entry and {@code unlock} throw {@link
+     * GrantLostException}; {@code unlock} still counts. A waiter that loses its place joins again. It has no conditions.
+     */
+    public Lock asLock() {
+        return new LockView(this);
+    }
+
+    /** The holders and then the waiters, in order. */
+    public List<Participant> participants(Duration timeout) throws InterruptedException {
+        return Roster.list(new Errand(core, Deadline.after(timeout)).synced(), path, Integer.MAX_VALUE);
+    }
+
+    Hold acquire(Deadline deadline) throws InterruptedException {
+        refuseUpgrade();
+        return takenHere(start(true).await(deadline));
+    }
+
+    Attempt<NodeHold> start(boolean waits) {
+        Contender contender = Contender.join(core, path, role, label, waits);
+        Attempt<NodeHold> attempt = new Attempt<>(core, path, errand -> Roster.list(errand, path, 1), contender.gone());
+        meters.track(contender.granted());
+        attempt.onAbandoned(meters, contender::leave);
+        Futures.onDone(
+                contender.granted(),
+                grant -> attempt.succeed(new NodeHold(grant, path, role, contender)),
+                attempt::fail);
+        return attempt;
+    }
+
+    /** Takes this read lock next to a hold on its write lock, ahead of every waiter. */
+    Attempt<NodeHold> startBeside(NodeHold writer) {
+        Contender contender = requireNonNull(writer.contender());
+        Attempt<NodeHold> attempt =
+                new Attempt<>(core, path, errand -> List.of(), CompletableFuture.completedFuture(true));
+        // With the writer's number, the read node blocks exactly those whom the writer blocks.
+        DerivedGrant reader = new DerivedGrant(writer.grant(), Contender.FORMAT.wrap(label));
+        core.loop().execute(() -> {
+            contender.markDowngraded();
+            reader.start(
+                    Paths.child(
+                            path,
+                            ContenderName.prefix(core.uniqueId(), role)
+                                    + String.format(
+                                            Locale.ROOT,
+                                            "%010d",
+                                            contender.name().sequence())),
+                    "The hold on " + path);
+        });
+        meters.track(reader.granted());
+        attempt.onAbandoned(meters, () -> core.loop().execute(reader::abandon));
+        Futures.onDone(
+                reader.granted(), grant -> attempt.succeed(new NodeHold(grant, path, role, null)), attempt::fail);
+        return attempt;
+    }
+
+    /** Two readers that both wait to write would wait for each other for ever. */
+    void refuseUpgrade() {
+        if (role == Role.WRITER
+                && TakenHolds.of(core).anyOnThisThread(path, hold -> hold.role().isShared())) {
+            throw new InvalidInputException("Cannot take the write lock " + path
+                    + " while this thread holds its read lock: release that first");
+        }
+    }
+
+    NodeHold takenHere(NodeHold hold) {
+        TakenHolds.of(core).add(hold);
+        return hold;
+    }
+
+    Core core() {
+        return core;
+    }
+
+    Role role() {
+        return role;
+    }
+
+    @Override
+    public String toString() {
+        return "FairLock[" + path + (role == Role.MUTEX ? "" : ", " + Text.tag(role)) + "]";
+    }
+}

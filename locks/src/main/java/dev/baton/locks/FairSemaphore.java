@@ -1,0 +1,156 @@
+package dev.baton.locks;
+
+import dev.baton.session.InvalidInputException;
+import dev.baton.session.Participant;
+import dev.baton.session.SessionManager;
+import dev.baton.session.internal.ContenderName;
+import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.Errand;
+import dev.baton.session.internal.Futures;
+import dev.baton.session.internal.Limits;
+import dev.baton.session.internal.LineMeters;
+import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.Role;
+import dev.baton.session.internal.Roster;
+import io.micrometer.core.instrument.Tags;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+
+/**
+ * A limited number of permits, granted in the order of arrival. A caller gets all that it asks for at once, so callers
+ * cannot deadlock on parts, and a large request is not starved by small ones.
+ *
+ * <p>The first user stores the limit, up to 10,000. Using the semaphore with another limit throws {@link
+ * IncompatibleException}, until the path has fallen idle and been reaped. Holds overlap, so their tokens order them but
+ * fence nothing.
+ *
+ * <p>Immutable, thread-safe and cheap to make. Its methods wait and fail as those of {@link FairLock} do.
+ */
+public final class FairSemaphore {
+    private static final int HOLDERS_NAMED = 3;
+
+    private final Core core;
+    private final String path;
+    private final int limit;
+    private final String label;
+    private final LineMeters meters;
+
+    private FairSemaphore(Core core, String path, int limit, String label) {
+        this.core = core;
+        this.path = path;
+        this.limit = limit;
+        this.label = label;
+        this.meters = LineMeters.of(core, "lock", path, Tags.of("kind", "semaphore"));
+    }
+
+    /** The semaphore at the path. Nothing is sent until it is used. */
+    public static FairSemaphore of(SessionManager session, String path, int limit) {
+        Paths.checked(path);
+        if (limit < 1 || limit > Limits.CONTENDERS) {
+            throw new InvalidInputException("The limit of the semaphore " + path + " must be from 1 to "
+                    + Limits.CONTENDERS + ", not " + limit);
+        }
+        Core core = Core.of(session);
+        return new FairSemaphore(core, path, limit, core.settings().clientName());
+    }
+
+    /** The same semaphore, whose holds show this label to others. */
+    public FairSemaphore withLabel(String label) {
+        return new FairSemaphore(core, path, limit, Limits.checkedLabel(label));
+    }
+
+    /** Waits for one permit. */
+    public Hold acquire(Duration timeout) throws InterruptedException {
+        return acquire(1, timeout);
+    }
+
+    public Hold acquire(int permits, Duration timeout) throws InterruptedException {
+        Deadline deadline = Deadline.after(timeout);
+        return start(permits, true).await(deadline);
+    }
+
+    /** Takes one permit if it is free. */
+    public Optional<Hold> tryAcquire() throws InterruptedException {
+        return tryAcquire(1);
+    }
+
+    /** Takes the permits if they are free once everyone ahead has been served. */
+    public Optional<Hold> tryAcquire(int permits) throws InterruptedException {
+        return start(permits, false).awaitIfFree();
+    }
+
+    /** Waits for one permit with no thread. */
+    public CompletableFuture<Hold> acquireAsync() {
+        return acquireAsync(1);
+    }
+
+    public CompletableFuture<Hold> acquireAsync(int permits) {
+        return start(permits, true).forUser();
+    }
+
+    /** The holders and then the waiters, in order. */
+    public List<Participant> participants(Duration timeout) throws InterruptedException {
+        Errand errand = new Errand(core, Deadline.after(timeout)).synced();
+        // The waiters first: one that is served in between then shows twice rather than not at all, and can be dropped.
+        List<String> waiting =
+                Roster.names(errand, path).stream().map(ContenderName::name).toList();
+        List<String> holding = errand.children(Permits.directory(path));
+        Set<String> served = holding.stream().map(Permits::idOf).collect(Collectors.toSet());
+        List<Participant> all = new ArrayList<>(read(errand, Permits.directory(path), holding, true));
+        all.addAll(read(
+                errand,
+                path,
+                waiting.stream()
+                        .filter(name -> !served.contains(Permits.idOf(name)))
+                        .toList(),
+                false));
+        return List.copyOf(all);
+    }
+
+    private static List<Participant> read(Errand errand, String parent, List<String> names, boolean hold)
+            throws InterruptedException {
+        List<String> paths = names.stream()
+                .filter(name -> Permits.countOf(name) > 0)
+                .map(name -> Paths.child(parent, name))
+                .toList();
+        return errand.nodes(paths).entrySet().stream()
+                .<Participant>map(node -> Roster.Entry.of(node.getKey(), node.getValue(), hold, true))
+                .sorted(Comparator.comparingLong(Participant::token))
+                .toList();
+    }
+
+    private List<Participant> someHolders(Errand errand) throws InterruptedException {
+        String directory = Permits.directory(path);
+        return read(
+                errand,
+                directory,
+                errand.children(directory).stream().limit(HOLDERS_NAMED).toList(),
+                true);
+    }
+
+    Attempt<Hold> start(int permits, boolean waits) {
+        if (permits < 1 || permits > limit) {
+            throw new InvalidInputException(
+                    "The semaphore " + path + " gives from 1 to " + limit + " permits, not " + permits);
+        }
+        PermitSeeker seeker = PermitSeeker.start(core, new PermitSeeker.Wish(path, limit, permits, label, waits));
+        Attempt<Hold> attempt = new Attempt<>(core, path, this::someHolders, seeker.leftLine());
+        meters.track(seeker.granted());
+        attempt.onAbandoned(meters, seeker::leave);
+        Futures.onDone(
+                seeker.granted(), grant -> attempt.succeed(new NodeHold(grant, path, Role.GATE, null)), attempt::fail);
+        return attempt;
+    }
+
+    @Override
+    public String toString() {
+        return "FairSemaphore[" + path + ", " + limit + "]";
+    }
+}

@@ -1,0 +1,75 @@
+package dev.baton.locks;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Futures;
+import dev.baton.session.internal.Loop;
+import dev.baton.session.internal.Roster;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Takes locks one after another, and gives all back if one fails or an earlier one is lost. Runs on the loop. */
+final class JointAttempt {
+    private final List<FairLock> locks;
+    private final boolean waits;
+    private final Loop loop;
+    private final List<NodeHold> taken = new ArrayList<>();
+    private final List<CompletableFuture<?>> departures = new ArrayList<>();
+    private final CompletableFuture<Void> leftLines = new CompletableFuture<>();
+    private final Attempt<JointHold> whole;
+    private @Nullable Attempt<NodeHold> current;
+    private volatile String currentPath;
+
+    private JointAttempt(List<FairLock> locks, boolean waits) {
+        Core core = locks.get(0).core();
+        this.locks = locks;
+        this.waits = waits;
+        this.loop = core.loop();
+        this.currentPath = locks.get(0).path();
+        this.whole = new Attempt<>(core, () -> currentPath, errand -> Roster.list(errand, currentPath, 1), leftLines);
+    }
+
+    static Attempt<JointHold> start(List<FairLock> locks, boolean waits) {
+        JointAttempt joint = new JointAttempt(locks, waits);
+        joint.loop.execute(joint::takeNext);
+        Futures.onDone(joint.whole.outcome(), hold -> {}, error -> joint.loop.execute(() -> joint.giveBack(error)));
+        return joint.whole;
+    }
+
+    private void takeNext() {
+        if (taken.size() == locks.size()) {
+            whole.succeed(new JointHold(List.copyOf(taken)));
+            return;
+        }
+        FairLock next = locks.get(taken.size());
+        currentPath = next.path();
+        current = next.start(waits);
+        departures.add(current.leftLine());
+        Futures.onDone(current.outcome(), this::took, whole::fail);
+    }
+
+    private void took(NodeHold hold) {
+        if (whole.outcome().isDone()) {
+            hold.close();
+            return;
+        }
+        taken.add(hold);
+        Futures.onDone(hold.grant().ended(), () -> {
+            if (!whole.outcome().isDone()) {
+                whole.fail(hold.grant().lost());
+            }
+        });
+        takeNext();
+    }
+
+    private void giveBack(Throwable why) {
+        requireNonNull(current).fail(why);
+        taken.forEach(Hold::close);
+        Futures.onDone(
+                CompletableFuture.allOf(departures.toArray(CompletableFuture<?>[]::new)),
+                () -> leftLines.complete(null));
+    }
+}

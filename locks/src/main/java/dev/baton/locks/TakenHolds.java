@@ -1,0 +1,43 @@
+package dev.baton.locks;
+
+import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Futures;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Which thread took which of a session's holds, to explain a self-deadlock and refuse an upgrade. It grants nothing. */
+final class TakenHolds {
+    private record Key(Thread thread, String path) {}
+
+    private final Map<Key, List<NodeHold>> holds = new ConcurrentHashMap<>();
+
+    static TakenHolds of(Core core) {
+        return core.shared(TakenHolds.class, TakenHolds::new);
+    }
+
+    void add(NodeHold hold) {
+        Key key = new Key(Thread.currentThread(), hold.path());
+        holds.merge(
+                key,
+                List.of(hold),
+                (earlier, added) ->
+                        Stream.concat(earlier.stream(), added.stream()).toList());
+        Futures.onDone(
+                hold.grant().ended(),
+                () -> holds.computeIfPresent(
+                        key,
+                        (same, taken) -> taken.size() == 1
+                                ? null
+                                : taken.stream()
+                                        .filter(other -> !other.equals(hold))
+                                        .toList()));
+    }
+
+    boolean anyOnThisThread(String path, Predicate<NodeHold> which) {
+        return holds.getOrDefault(new Key(Thread.currentThread(), path), List.of()).stream()
+                .anyMatch(hold -> hold.isValid() && which.test(hold));
+    }
+}
