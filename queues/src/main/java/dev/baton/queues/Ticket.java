@@ -1,0 +1,100 @@
+package dev.baton.queues;
+
+import dev.baton.session.DeadlineExceededException;
+import dev.baton.session.EndReason;
+import dev.baton.session.Grant;
+import dev.baton.session.GrantLostException;
+import dev.baton.session.internal.Blame;
+import dev.baton.session.internal.Contender;
+import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.Errand;
+import dev.baton.session.internal.Errors;
+import dev.baton.session.internal.ForwardingGrant;
+import dev.baton.session.internal.Futures;
+import dev.baton.session.internal.LeasedGrant;
+import dev.baton.session.internal.LineMeters;
+import dev.baton.session.internal.Roster;
+import dev.baton.session.internal.Text;
+import java.time.Duration;
+
+/**
+ * A place in a {@link TurnQueue}. Once it is first it has the turn, and keeps everyone behind it waiting until it is
+ * closed. It is lost with its session.
+ *
+ * <p>Thread-safe.
+ */
+public final class Ticket implements AutoCloseable {
+    private final Core core;
+    private final String path;
+    private final String label;
+    private final Contender contender;
+    private final LineMeters meters;
+
+    Ticket(Core core, String path, String label, Contender contender, LineMeters meters) {
+        this.core = core;
+        this.path = path;
+        this.label = label;
+        this.contender = contender;
+        this.meters = meters;
+    }
+
+    public String label() {
+        return label;
+    }
+
+    /**
+     * How many are ahead of this ticket, so 0 when it is first.
+     *
+     * @throws GrantLostException if it has left the queue or lost its place
+     */
+    public int position(Duration timeout) throws InterruptedException {
+        int position = Roster.names(new Errand(core, Deadline.after(timeout)).synced(), path)
+                .indexOf(contender.name());
+        if (contender.granted().isDone() && !turn().isValid()) {
+            throw turn().lost();
+        }
+        if (position < 0) {
+            throw Errors.lost(toString(), EndReason.NODE_DELETED);
+        }
+        return position;
+    }
+
+    /**
+     * Waits for the turn. After a timeout or an interrupt the ticket keeps its place, and this can be called again.
+     *
+     * @throws DeadlineExceededException naming whose turn it is
+     * @throws GrantLostException if the ticket has been closed, or its place or its turn was lost
+     */
+    public Grant awaitTurn(Duration timeout) throws InterruptedException {
+        Deadline deadline = Deadline.after(timeout);
+        String why = Blame.await(core, contender.granted(), deadline, errand -> Roster.list(errand, path, 1));
+        if (why != null) {
+            meters.timedOut();
+            throw new DeadlineExceededException("No turn at " + path + " within " + deadline + ": " + why);
+        }
+        LeasedGrant turn = turn();
+        if (!turn.isValid()) {
+            throw turn.lost();
+        }
+        return new ForwardingGrant(turn);
+    }
+
+    /** Ends the turn, or leaves the queue. It never waits or throws, and is safe to repeat. */
+    @Override
+    public void close() {
+        contender.leave();
+    }
+
+    private LeasedGrant turn() {
+        if (contender.granted().isCancelled()) {
+            throw Errors.lost(toString(), EndReason.RELEASED);
+        }
+        return Futures.valueOf(contender.granted());
+    }
+
+    @Override
+    public String toString() {
+        return "The ticket " + Text.quote(label) + " at " + path;
+    }
+}
