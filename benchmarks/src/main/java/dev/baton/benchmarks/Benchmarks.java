@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.zookeeper.Version;
 import org.apache.zookeeper.ZooKeeper;
+import org.openjdk.jmh.runner.NoBenchmarksException;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.options.CommandLineOptions;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
@@ -36,7 +37,7 @@ public final class Benchmarks implements Callable<Integer> {
     private static final Map<String, List<Scenario>> SUITES = new LinkedHashMap<>();
 
     static {
-        // One line for each suite.
+        SUITES.put("locks", LockSuite.scenarios());
     }
 
     @Spec
@@ -132,12 +133,16 @@ public final class Benchmarks implements Callable<Integer> {
                     List<String> arguments)
             throws Exception {
         CommandLineOptions given = new CommandLineOptions(arguments.toArray(String[]::new));
-        new Runner(new OptionsBuilder()
-                        .parent(given)
-                        .addProfiler("gc")
-                        .shouldFailOnError(true)
-                        .build())
-                .run();
+        try {
+            new Runner(new OptionsBuilder()
+                            .parent(given)
+                            .addProfiler("gc")
+                            .shouldFailOnError(true)
+                            .build())
+                    .run();
+        } catch (NoBenchmarksException e) {
+            throw new ParameterException(command.commandLine(), "No JMH benchmark matches " + given.getIncludes(), e);
+        }
     }
 
     private Map<String, List<Scenario>> choose() {
