@@ -85,7 +85,7 @@ final class Server {
     }
 
     void forgetWatches(long sessionId) {
-        serving().ifPresent(server -> connections(sessionId).forEach(server::removeCnxn));
+        serving().ifPresent(server -> connections(sessionId).forEach(server.getZKDatabase()::removeCnxn));
     }
 
     private Stream<ServerCnxn> connections(long sessionId) {
