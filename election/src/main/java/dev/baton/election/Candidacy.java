@@ -211,12 +211,15 @@ final class Candidacy implements Core.Observer, Place.Listener, Claim.Listener {
         if (reason == EndReason.RELEASED || managerClosing) {
             long rest = Math.max(settings.rejoinDelay(), HEAD_START);
             enter(new SteppingDown());
-            scope.after(duties.finished(), () -> clear(last.place(), last.claim(), true, rest));
+            scope.after(duties.finished(), () -> {
+                last.claim().stepDownCleanly(last.place().path());
+                clear(last.place(), last.claim(), rest);
+            });
             if (state instanceof SteppingDown) {
                 holdOffice(last, core.loop().now() + settings.stepDownTimeout(), rest);
             }
         } else {
-            clear(last.place(), last.claim(), false, settings.rejoinDelay());
+            clear(last.place(), last.claim(), settings.rejoinDelay());
         }
     }
 
@@ -226,7 +229,7 @@ final class Candidacy implements Core.Observer, Place.Listener, Claim.Listener {
         if (left > 0) {
             after(left, () -> holdOffice(last, until, rest));
         } else {
-            clear(last.place(), last.claim(), false, rest);
+            clear(last.place(), last.claim(), rest);
         }
     }
 
@@ -262,18 +265,18 @@ final class Candidacy implements Core.Observer, Place.Listener, Claim.Listener {
         if (state instanceof Leading leading) {
             leading.term().end(reason);
         } else if (state instanceof TakingOver winner) {
-            clear(winner.place(), winner.claim(), false, rest);
+            clear(winner.place(), winner.claim(), rest);
         } else if (state instanceof Claiming claiming) {
-            clear(claiming.place(), claiming.claim(), false, rest);
+            clear(claiming.place(), claiming.claim(), rest);
         } else if (state instanceof Placed placed) {
-            clear(placed.place(), null, false, rest);
+            clear(placed.place(), null, rest);
         }
     }
 
-    private void clear(Place place, @Nullable Claim claim, boolean clean, long rest) {
+    private void clear(Place place, @Nullable Claim claim, long rest) {
         enter(new Clearing());
-        CompletableFuture<?> claimGone = claim == null ? CompletableFuture.completedFuture(true) : claim.giveUp(clean);
-        scope.after(CompletableFuture.allOf(claimGone, place.leave()), () -> rest(rest));
+        CompletableFuture<?> claimGone = claim == null ? CompletableFuture.completedFuture(true) : claim.giveUp();
+        scope.after(claimGone, () -> scope.after(place.leave(), () -> rest(rest)));
     }
 
     private void rest(long nanos) {

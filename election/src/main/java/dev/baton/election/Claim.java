@@ -130,15 +130,22 @@ final class Claim {
     }
 
     /**
-     * Removes whatever exists of this claim, at any stage, and completes when that is done.
+     * For a master whose work has stopped: tells the successor that it need not wait. {@link #giveUp} must follow.
      *
-     * @param clean whether its master's work has stopped, so that the successor need not wait
+     * @param place the candidate's own node, whose delete would otherwise be one more commit ahead of the successor's
      */
-    CompletableFuture<Void> giveUp(boolean clean) {
+    void stepDownCleanly(String place) {
+        if (state == State.MADE) {
+            remove(Op.setData(layout.epoch(), Layout.releasedEpoch(), epochVersion), Op.delete(place));
+        }
+    }
+
+    /** Removes whatever exists of this claim, at any stage, and completes when that is done. */
+    CompletableFuture<Void> giveUp() {
         wanted = false;
         watching.reset();
         if (state == State.MADE) {
-            remove(clean);
+            remove();
         } else if (state == State.UNSETTLED && sent != null && sent.cancel()) {
             finish();
         }
@@ -166,7 +173,7 @@ final class Claim {
         epochVersion = epoch.getVersion();
         state = State.MADE;
         if (!wanted) {
-            remove(false);
+            remove();
             return;
         }
         listener.won();
@@ -201,12 +208,13 @@ final class Claim {
         });
     }
 
-    private void remove(boolean clean) {
+    private void remove(Op... also) {
         state = State.REMOVING;
-        Op epochUnchanged = clean
-                ? Op.setData(layout.epoch(), Layout.releasedEpoch(), epochVersion)
-                : Op.check(layout.epoch(), epochVersion);
-        write(List.of(Op.delete(companion), epochUnchanged, Op.delete(layout.master())), this::finish);
+        List<Op> ops = new ArrayList<>(guards());
+        ops.add(Op.delete(layout.master()));
+        ops.add(Op.delete(companion));
+        ops.addAll(List.of(also));
+        write(ops, this::finish);
     }
 
     /** The next step of a removal that did not find the nodes as it had left them. */
@@ -224,7 +232,7 @@ final class Claim {
             write(ops, () -> inspect(this::tidy));
         } else {
             epochVersion = requireNonNull(sight.epoch()).stat().getVersion();
-            remove(false);
+            remove();
         }
     }
 

@@ -63,6 +63,10 @@ final class Place {
         return nomination;
     }
 
+    String path() {
+        return node.path();
+    }
+
     void take() {
         node.create();
     }
