@@ -40,7 +40,7 @@ public final class Meters {
     private final MeterRegistry registry;
     private final String name;
     private final Map<String, Set<String>> taggedPaths = new HashMap<>();
-    private final Map<List<Object>, Set<DoubleSupplier>> gaugeSources = new HashMap<>();
+    private final Map<List<Object>, Set<DoubleSupplier>> gaugeSources = new ConcurrentHashMap<>();
     private final Set<Meter> registered = new HashSet<>();
     private boolean closed;
 
@@ -92,18 +92,19 @@ public final class Meters {
 
     private Subscription gauge(
             String name, @Nullable String unit, String description, Tags tags, Merge merge, DoubleSupplier source) {
-        Set<DoubleSupplier> sources = sourcesOf(name, tags);
+        Set<DoubleSupplier> fresh = ConcurrentHashMap.newKeySet();
+        Set<DoubleSupplier> earlier = gaugeSources.putIfAbsent(List.of(name, tags), fresh);
+        Set<DoubleSupplier> sources = earlier == null ? fresh : earlier;
         sources.add(source);
-        keep(Gauge.builder(name, () -> read(sources, merge))
-                .description(description)
-                .baseUnit(unit)
-                .tags(own(tags))
-                .register(registry));
+        // Micrometer logs a warning when a gauge is registered again.
+        if (earlier == null) {
+            keep(Gauge.builder(name, () -> read(sources, merge))
+                    .description(description)
+                    .baseUnit(unit)
+                    .tags(own(tags))
+                    .register(registry));
+        }
         return () -> sources.remove(source);
-    }
-
-    private synchronized Set<DoubleSupplier> sourcesOf(String name, Tags tags) {
-        return gaugeSources.computeIfAbsent(List.of(name, tags), key -> ConcurrentHashMap.newKeySet());
     }
 
     private static double read(Set<DoubleSupplier> sources, Merge merge) {
