@@ -24,6 +24,7 @@
     <module>locks</module>
     <module>queues</module>
     <module>election</module>
+    <module>registry</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
   </modules>

@@ -1,0 +1,99 @@
+package dev.baton.registry;
+
+import dev.baton.session.BatonException;
+import dev.baton.session.GrantLostException;
+import dev.baton.session.OutcomeUnknownException;
+import dev.baton.session.Subscription;
+import dev.baton.session.internal.Backoff;
+import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Errand;
+import dev.baton.session.internal.Op;
+import dev.baton.session.internal.OwnNode;
+import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.StoredFormat;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.zookeeper.CreateMode;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One reader's entry among a service's subscribers, made again whenever it is lost. On the loop. */
+final class Listing implements OwnNode.Listener {
+    private static final Logger LOG = LoggerFactory.getLogger(Listing.class);
+    private static final StoredFormat FORMAT = new StoredFormat("subscriber", 1);
+
+    private final Core core;
+    private final String folder;
+    private final CompletableFuture<Void> listed = new CompletableFuture<>();
+    private @Nullable OwnNode node;
+    private Subscription retry = () -> {};
+    private boolean closed;
+    private int failures;
+
+    Listing(Core core, String folder) {
+        this.core = core;
+        this.folder = folder;
+    }
+
+    /** On the caller's thread. */
+    static List<String> read(Errand errand, String folder) throws InterruptedException {
+        List<String> paths = errand.synced().children(folder).stream()
+                .map(name -> Paths.child(folder, name))
+                .toList();
+        return errand.nodes(paths).entrySet().stream()
+                .filter(each -> FORMAT.matches(each.getValue().data()))
+                .map(each -> FORMAT.unwrapText(each.getKey(), each.getValue().data()))
+                .sorted()
+                .toList();
+    }
+
+    CompletableFuture<Void> listed() {
+        return listed;
+    }
+
+    void create() {
+        if (!core.isOpen()) {
+            listed.completeExceptionally(core.whyNotOpen());
+            return;
+        }
+        Op.Create create = Op.create(
+                Paths.child(folder, core.uniqueId()),
+                FORMAT.wrap(core.settings().clientName()),
+                CreateMode.EPHEMERAL);
+        node = new OwnNode(core.session(), List.of(), create, "The subscriber at " + folder, this);
+        node.create();
+    }
+
+    void close() {
+        closed = true;
+        retry.close();
+        if (node != null) {
+            node.remove();
+        }
+    }
+
+    @Override
+    public void created() {
+        listed.complete(null);
+    }
+
+    @Override
+    public void gone(@Nullable BatonException cause) {
+        if (closed || cause == null) {
+            return;
+        }
+        if (cause instanceof GrantLostException || cause instanceof OutcomeUnknownException) {
+            failures = 0;
+            retry = core.loop().schedule(0, this::create);
+            if (!core.isOpen()) {
+                listed.completeExceptionally(core.whyNotOpen());
+            }
+        } else if (!listed.completeExceptionally(cause)) {
+            if (++failures == 1) {
+                LOG.warn("{}; the subscriber keeps trying", cause.getMessage());
+            }
+            retry = core.loop().schedule(Backoff.REPAIR.nanosAfter(failures, core.random()), this::create);
+        }
+    }
+}

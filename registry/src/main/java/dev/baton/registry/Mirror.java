@@ -1,0 +1,180 @@
+package dev.baton.registry;
+
+import dev.baton.session.BatonException;
+import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.Request;
+import dev.baton.session.internal.Result;
+import dev.baton.session.internal.Text;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.WatchedEvent;
+import org.apache.zookeeper.Watcher.Event.EventType;
+import org.apache.zookeeper.data.Stat;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The nodes that a reader has seen, and the edits to the table that follow from seeing them again. On the loop. */
+final class Mirror {
+    private static final Logger LOG = LoggerFactory.getLogger(Mirror.class);
+
+    /** Names one write. With the time in it, a zxid that a rebuilt ensemble gives out again does not match. */
+    private record Revision(long zxid, long childZxid, long time) {
+        static final Revision UNKNOWN = new Revision(-1, -1, -1);
+
+        static Revision of(Stat stat) {
+            return new Revision(stat.getMzxid(), stat.getPzxid(), stat.getMtime());
+        }
+    }
+
+    /**
+     * One instance node; the instance is null for a bad record.
+     *
+     * @param vouched whether a live Baton provider keeps it, who moves the folder's revision after any write to it
+     */
+    private record Known(Revision revision, @Nullable Instance instance, boolean vouched) {}
+
+    private static final class Folder {
+        final Map<String, Known> nodes = new LinkedHashMap<>();
+        Revision revision = Revision.UNKNOWN;
+    }
+
+    private final Table table;
+    private final Guard guard;
+    private final RegistryMeters meters;
+    private final Map<String, Folder> folders = new LinkedHashMap<>();
+    private final Map<String, Map<String, @Nullable Instance>> edits = new LinkedHashMap<>();
+    private final Map<String, Long> unreadWrites = new HashMap<>();
+    private final Set<String> withdrawn = new HashSet<>();
+
+    Mirror(Table table, Guard guard, RegistryMeters meters) {
+        this.table = table;
+        this.guard = guard;
+        this.meters = meters;
+    }
+
+    Set<String> folders() {
+        return folders.keySet();
+    }
+
+    Set<String> nodes(String folder) {
+        return folder(folder).nodes.keySet();
+    }
+
+    /** The nodes whose data can change while their folder stays as it was. */
+    List<String> unvouched(String folder) {
+        return folder(folder).nodes.entrySet().stream()
+                .filter(node -> !node.getValue().vouched())
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    boolean isUnmoved(String folder, Stat stat) {
+        return folder(folder).revision.equals(Revision.of(stat));
+    }
+
+    /** Notes a state of the folder, or its absence, up to which every change has been read or is queued to be. */
+    void mark(String folder, @Nullable Stat stat) {
+        folder(folder).revision = stat == null ? Revision.UNKNOWN : Revision.of(stat);
+        forgetIfBlank(folder);
+    }
+
+    void distrust() {
+        folders.values().forEach(folder -> folder.revision = Revision.UNKNOWN);
+    }
+
+    /** A write and a delete in one transaction are a removal on purpose, which the guard must let through. */
+    void heard(WatchedEvent event) {
+        String path = event.getPath();
+        Long written = unreadWrites.remove(path);
+        withdrawn.remove(path);
+        if (event.getType() == EventType.NodeDataChanged) {
+            unreadWrites.put(path, event.getZxid());
+        } else if (event.getType() == EventType.NodeDeleted && written != null && written == event.getZxid()) {
+            withdrawn.add(path);
+        }
+    }
+
+    void saw(String path, Result<Request.Node> result) {
+        unreadWrites.remove(path);
+        boolean onPurpose = withdrawn.remove(path);
+        String parent = Paths.parent(path);
+        Map<String, Known> nodes = folder(parent).nodes;
+        Known old = nodes.get(path);
+        Known next = result.is(Code.NONODE) ? null : interpret(path, old, result);
+        if (next == null) {
+            nodes.remove(path);
+            forgetIfBlank(parent);
+        } else {
+            nodes.put(path, next);
+        }
+        Instance before = old == null ? null : old.instance();
+        Instance after = next == null ? null : next.instance();
+        if (after != null) {
+            editsOf(after).put(after.id(), after);
+            guard.present(after);
+        } else if (before != null) {
+            editsOf(before).put(before.id(), null);
+            guard.gone(before, onPurpose);
+        }
+    }
+
+    /** Applies all that was seen since the last call, as one step for each service. */
+    void publish() {
+        edits.forEach((service, ofService) -> {
+            guard.amend(service, ofService);
+            table.apply(service, ofService);
+        });
+        edits.clear();
+    }
+
+    void skip(String path, @Nullable String why) {
+        meters.badRecords.increment();
+        LOG.warn("Skipping {}. {}", Text.printable(path), why);
+    }
+
+    void close() {
+        guard.close();
+    }
+
+    private Known interpret(String path, @Nullable Known old, Result<Request.Node> result) {
+        meters.recordsRead.increment();
+        Revision revision = result.isOk() ? Revision.of(result.value().stat()) : Revision.UNKNOWN;
+        if (old != null && old.revision().equals(revision)) {
+            return old;
+        }
+        if (!result.isOk()) {
+            skip(path, "ZooKeeper answered " + result.code());
+            return new Known(revision, null, false);
+        }
+        try {
+            Instance instance = InstanceJson.read(path, result.value().data());
+            boolean vouched =
+                    instance.describedAt() != 0 && result.value().stat().getEphemeralOwner() != 0;
+            return new Known(revision, instance, vouched);
+        } catch (BatonException bad) {
+            skip(path, bad.getMessage());
+            return new Known(revision, null, false);
+        }
+    }
+
+    private Map<String, @Nullable Instance> editsOf(Instance instance) {
+        return edits.computeIfAbsent(instance.service(), service -> new LinkedHashMap<>());
+    }
+
+    private Folder folder(String path) {
+        return folders.computeIfAbsent(path, key -> new Folder());
+    }
+
+    private void forgetIfBlank(String path) {
+        Folder folder = folder(path);
+        if (folder.nodes.isEmpty() && folder.revision.equals(Revision.UNKNOWN)) {
+            folders.remove(path);
+        }
+    }
+}

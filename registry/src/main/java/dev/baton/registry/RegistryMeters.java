@@ -1,0 +1,58 @@
+package dev.baton.registry;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.session.Subscription;
+import dev.baton.session.internal.Meters;
+import dev.baton.session.internal.Text;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Tags;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** One registry's meters. Thread-safe. */
+final class RegistryMeters {
+    final Counter reregistrations;
+    final Counter recordsRead;
+    final Counter badRecords;
+    final Counter deltas;
+    final Counter fullFetches;
+
+    private final Meters meters;
+    private final Tags tags;
+    private final Map<RouteEvent.Type, Counter> events = new EnumMap<>(RouteEvent.Type.class);
+
+    RegistryMeters(Meters meters, String base) {
+        this.meters = meters;
+        tags = meters.pathTag("registry", base);
+        reregistrations =
+                meters.counter("baton.registry.reregistrations", "Registrations made again after a loss", tags);
+        recordsRead = meters.counter("baton.registry.records.read", "Instance records that tables fetched", tags);
+        badRecords = meters.counter("baton.registry.records.bad", "Records that were skipped as unreadable", tags);
+        deltas = meters.counter("baton.registry.deltas", "Cursors that were answered with a delta", tags);
+        fullFetches = meters.counter("baton.registry.full.fetches", "Cursors that were answered with a snapshot", tags);
+        for (RouteEvent.Type type : RouteEvent.Type.values()) {
+            events.put(type, meters.counter("baton.registry.events", "Route events", tags.and("type", Text.tag(type))));
+        }
+    }
+
+    void count(RouteEvent event) {
+        requireNonNull(events.get(event.type())).increment();
+    }
+
+    List<Subscription> gauge(Table table) {
+        return List.of(
+                meters.gauge(
+                        "baton.registry.instances",
+                        "Instances in the largest open table",
+                        tags,
+                        Meters.Merge.MAX,
+                        table::size),
+                meters.secondsGauge(
+                        "baton.registry.staleness",
+                        "How long the stalest open table or guarded route has not been current",
+                        tags,
+                        () -> table.worstStaleness().toMillis() / 1000.0));
+    }
+}

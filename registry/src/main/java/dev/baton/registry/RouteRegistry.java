@@ -1,0 +1,337 @@
+package dev.baton.registry;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.session.BatonException;
+import dev.baton.session.DeadlineExceededException;
+import dev.baton.session.IncompatibleException;
+import dev.baton.session.InvalidInputException;
+import dev.baton.session.OutcomeUnknownException;
+import dev.baton.session.SessionManager;
+import dev.baton.session.Subscription;
+import dev.baton.session.WriteConflictException;
+import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.Errand;
+import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.Text;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The services under one base path: providers register their endpoints, and readers keep a table of them in memory.
+ * Curator's service discovery and Spring Cloud Zookeeper can share the path.
+ *
+ * <p>A table follows the registry a moment behind, and an instance whose process died stays in it until its session
+ * expires, so callers must still expect an endpoint to fail.
+ *
+ * <p>Thread-safe, and cheap to make. Users' code runs on the callback executor.
+ */
+public final class RouteRegistry {
+    private final Core core;
+    private final Options options;
+    private final RegistryMeters meters;
+    private final Providers providers;
+
+    private RouteRegistry(Core core, Options options) {
+        this.core = core;
+        this.options = options;
+        this.meters = new RegistryMeters(core.meters(), options.base());
+        this.providers = new Providers(core, options, meters);
+    }
+
+    /** A registry with the default options. */
+    public static RouteRegistry of(SessionManager session, String basePath) {
+        return builder(session, basePath).build();
+    }
+
+    public static Builder builder(SessionManager session, String basePath) {
+        return new Builder(Core.of(session), basePath);
+    }
+
+    /**
+     * Registers an instance and returns once it is stored. It takes the place of any instance of the service with the
+     * same id, with no gap.
+     *
+     * @throws OutcomeUnknownException if the time ran out after the write was sent; whatever it made is removed in the
+     *     background
+     * @throws IncompatibleException if the lifetime is a TTL and the servers have TTL nodes off
+     */
+    public Registration register(ServiceDescriptor descriptor, Endpoint endpoint, Duration timeout)
+            throws InterruptedException {
+        Deadline deadline = Deadline.after(timeout);
+        Provider provider = newProvider(descriptor, endpoint);
+        Registration handle = new ProviderHandle(core, options, provider);
+        Waits.forOpening(start(provider), deadline, handle::close, () -> {
+            String late = "The registration at " + handle + " was not stored within " + deadline;
+            return provider.outcomes().forbidFirstWrite()
+                    ? new DeadlineExceededException(late)
+                    : new OutcomeUnknownException(late + "; if it was made, it is being removed");
+        });
+        return handle;
+    }
+
+    Provider newProvider(ServiceDescriptor descriptor, Endpoint endpoint) {
+        InstanceJson.checkSize(descriptor, endpoint, options);
+        return new Provider(core, options, meters, descriptor, endpoint);
+    }
+
+    CompletableFuture<Void> start(Provider provider) {
+        return Waits.onLoop(core, done -> providers.start(provider, done));
+    }
+
+    /**
+     * Makes the instances registered through this object exactly those of the given routes, and returns once they are
+     * stored. It writes only what differs, one instance at a time, and removes nothing that others registered.
+     *
+     * @throws OutcomeUnknownException if the time ran out; the work goes on in the background
+     * @throws WriteConflictException if a later provider has taken over one of the instances; the rest are set
+     */
+    public void setRoutes(Collection<ServiceRoute> routes, Duration timeout) throws InterruptedException {
+        requireNonNull(timeout, "timeout");
+        Waits.forChange(setRoutesAsync(routes), timeout, "The set of routes at " + options.base());
+    }
+
+    CompletableFuture<Void> setRoutesAsync(Collection<ServiceRoute> routes) {
+        core.checkOpen();
+        Map<Instance.Key, Instance> wanted = new LinkedHashMap<>();
+        for (ServiceRoute route : routes) {
+            for (Endpoint endpoint : route.endpoints()) {
+                InstanceJson.checkSize(route.descriptor(), endpoint, options);
+                Instance instance = new Instance(route.descriptor(), endpoint, 0);
+                if (wanted.put(instance.key(), instance) != null) {
+                    throw new InvalidInputException("The routes have the instance " + Text.quote(instance.id()) + " of "
+                            + Text.quote(instance.service()) + " twice");
+                }
+            }
+        }
+        return Waits.onLoop(core, done -> providers.setAll(wanted, done));
+    }
+
+    /** A table of all services, present and future. Returns once it is loaded. */
+    public RouteTable watchAll(Duration timeout) throws InterruptedException {
+        return load(newTable(null), timeout);
+    }
+
+    /** A table of these services alone, which need not exist yet. Returns once it is loaded. */
+    public RouteTable watch(Collection<String> serviceIds, Duration timeout) throws InterruptedException {
+        return load(newTable(requireNonNull(serviceIds, "serviceIds")), timeout);
+    }
+
+    Table newTable(@Nullable Collection<String> serviceIds) {
+        return new Table(
+                core,
+                options,
+                meters,
+                serviceIds == null
+                        ? null
+                        : serviceIds.stream()
+                                .map(options::servicePath)
+                                .distinct()
+                                .sorted()
+                                .toList());
+    }
+
+    private RouteTable load(Table table, Duration timeout) throws InterruptedException {
+        Deadline deadline = Deadline.after(timeout);
+        Waits.forOpening(table.open(), deadline, table::close, () -> notLoaded("routes", options.base(), deadline));
+        return table;
+    }
+
+    /** All routes, read afresh and with no watch left behind. Bad records are left out. */
+    public List<ServiceRoute> list(Duration timeout) throws InterruptedException {
+        return new Sweeps(core, options.base(), timeout).routes();
+    }
+
+    /**
+     * Removes the instances at this host and port from every route, and returns how many there were. A Baton provider
+     * that is alive registers again at once.
+     */
+    public int removeAddress(String host, int port, Duration timeout) throws InterruptedException {
+        String address = Endpoint.of(host, port).address();
+        return new Sweeps(core, options.base(), timeout).remove(each -> address.equalsIgnoreCase(each.address()));
+    }
+
+    /**
+     * Removes every instance, and returns how many there were. A Baton provider that is alive registers again at once.
+     * Settings, subscribers and nodes that are not readable instance records stay.
+     */
+    public int clear(Duration timeout) throws InterruptedException {
+        return new Sweeps(core, options.base(), timeout).remove(each -> true);
+    }
+
+    /**
+     * Lists this process, by its session's client name, as a subscriber of the service until the result is closed. The
+     * entry is for people to read, and has no effect on tables.
+     */
+    public Subscription subscribe(String serviceId, Duration timeout) throws InterruptedException {
+        Deadline deadline = Deadline.after(timeout);
+        Listing listing = new Listing(core, options.subscribersPath(serviceId));
+        Subscription subscription = () -> core.loop().execute(listing::close);
+        core.loop().execute(listing::create);
+        Waits.forOpening(
+                listing.listed(),
+                deadline,
+                subscription::close,
+                () -> new OutcomeUnknownException("The subscriber of " + Text.quote(serviceId)
+                        + " was not listed within " + deadline + "; if it was made, it is being removed"));
+        return subscription;
+    }
+
+    /** The client names of the service's subscribers, sorted. Any client can write one, so treat them as untrusted text. */
+    public List<String> subscribers(String serviceId, Duration timeout) throws InterruptedException {
+        return Listing.read(errand(timeout), options.subscribersPath(serviceId));
+    }
+
+    /** The service's settings, read afresh. They are empty and at revision 0 if none are stored. */
+    public ServiceSettings settings(String serviceId, Duration timeout) throws InterruptedException {
+        return settingsNode(serviceId).read(errand(timeout));
+    }
+
+    /**
+     * Replaces all of the service's settings if they are still at the expected revision, and returns the new ones.
+     *
+     * @throws WriteConflictException if they are at another revision
+     * @throws OutcomeUnknownException if the reply was lost
+     */
+    public ServiceSettings compareAndSetSettings(
+            String serviceId, long expectedRevision, Map<String, String> values, Duration timeout)
+            throws InterruptedException {
+        return settingsNode(serviceId).compareAndSet(errand(timeout), expectedRevision, values);
+    }
+
+    /** Follows the service's settings, which need not exist yet. Returns once they are loaded. */
+    public SettingsWatch watchSettings(String serviceId, Duration timeout) throws InterruptedException {
+        Deadline deadline = Deadline.after(timeout);
+        SettingsNode node = settingsNode(serviceId);
+        SettingsReader reader = new SettingsReader(core, node, meters);
+        Waits.forOpening(reader.open(), deadline, reader::close, () -> notLoaded("settings", node.path(), deadline));
+        return reader;
+    }
+
+    private SettingsNode settingsNode(String serviceId) {
+        return new SettingsNode(serviceId, options.settingsPath(serviceId));
+    }
+
+    private Errand errand(Duration timeout) {
+        return new Errand(core, Deadline.after(timeout));
+    }
+
+    private BatonException notLoaded(String what, String path, Deadline deadline) {
+        return new DeadlineExceededException("The " + what + " at " + Text.printable(path) + " were not loaded within "
+                + deadline + "; the session is " + Text.tag(core.state()));
+    }
+
+    /** The options of a registry. Each setter refuses a bad value at once. Not thread-safe. */
+    public static final class Builder {
+        private final Core core;
+        private final String base;
+        private String owners;
+        private String subscribers;
+        private String settings;
+        private Lifetime lifetime = Lifetime.session();
+        private boolean springCloudPayload;
+        private Duration guard = Duration.ZERO;
+        private Duration retention = Duration.ofMinutes(3);
+        private int logCapacity = 10_000;
+
+        Builder(Core core, String basePath) {
+            this.core = core;
+            this.base = Paths.checked(basePath);
+            this.owners = base + "-baton/owners";
+            this.subscribers = base + "-baton/subscribers";
+            this.settings = base + "-baton/settings";
+        }
+
+        /** Where providers mark their instances as theirs: {@code <base>-baton/owners} unless set. All must agree on it. */
+        public Builder ownersPath(String path) {
+            owners = Paths.checked(path);
+            return this;
+        }
+
+        /** Where subscribers are listed: {@code <base>-baton/subscribers} unless set. */
+        public Builder subscribersPath(String path) {
+            subscribers = Paths.checked(path);
+            return this;
+        }
+
+        /** Where services' settings are stored: {@code <base>-baton/settings} unless set. */
+        public Builder settingsPath(String path) {
+            settings = Paths.checked(path);
+            return this;
+        }
+
+        /** The lifetime of what is registered through this registry object: the session's unless set. */
+        public Builder lifetime(Lifetime lifetime) {
+            this.lifetime = requireNonNull(lifetime, "lifetime");
+            return this;
+        }
+
+        /**
+         * Whether to write Spring Cloud's payload, without which its clients see neither metadata nor draining. Off unless
+         * set, because it fails the look-ups of Curator clients that lack Spring's class.
+         */
+        public Builder springCloudPayload(boolean write) {
+            springCloudPayload = write;
+            return this;
+        }
+
+        /**
+         * Makes tables keep a service's last endpoints for this long when all of them vanish at once, undrained and
+         * unclosed. Zero, the default, turns the guard off.
+         */
+        public Builder keepVanishedEndpoints(Duration keepFor) {
+            guard = notNegative("time to keep vanished endpoints", keepFor);
+            return this;
+        }
+
+        /** How far back a table serves deltas: 3 minutes and 10,000 changes unless set. */
+        public Builder changeLog(Duration retention, int maxChanges) {
+            if (maxChanges < 1) {
+                throw new InvalidInputException("The change log must hold at least one change, not " + maxChanges);
+            }
+            this.retention = notNegative("change log's retention", retention);
+            logCapacity = maxChanges;
+            return this;
+        }
+
+        /** Sends nothing. Refuses paths of which one is, or lies below, another. */
+        public RouteRegistry build() {
+            List<String> paths = List.of(base, owners, subscribers, settings);
+            for (String path : paths) {
+                if (paths.stream()
+                                .filter(other -> (other + "/").startsWith(path + "/"))
+                                .count()
+                        > 1) {
+                    throw new InvalidInputException(
+                            "The base, owners, subscribers and settings paths must lie apart, but " + Text.quote(path)
+                                    + " is or holds another of them");
+                }
+            }
+            return new RouteRegistry(
+                    core,
+                    new Options(
+                            base,
+                            owners,
+                            subscribers,
+                            settings,
+                            lifetime,
+                            springCloudPayload,
+                            guard,
+                            retention,
+                            logCapacity));
+        }
+
+        private static Duration notNegative(String what, Duration time) {
+            if (time.isNegative()) {
+                throw new InvalidInputException("The " + what + " cannot be negative");
+            }
+            return time;
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package dev.baton.registry;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.baton.session.BatonException;
+import dev.baton.session.IncompatibleException;
+import dev.baton.session.WriteConflictException;
+import dev.baton.session.internal.Errand;
+import dev.baton.session.internal.Op;
+import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.Request;
+import dev.baton.session.internal.Result;
+import dev.baton.session.internal.Text;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException.Code;
+
+/** Where one service's settings are stored, and the calls that read and write them on the caller's thread. */
+record SettingsNode(String service, String path) {
+    ServiceSettings of(Optional<Request.Node> node) {
+        if (node.isEmpty()) {
+            return new ServiceSettings(service, Metadata.NONE, 0);
+        }
+        try {
+            JsonNode json = Json.parse(node.get().data());
+            Json.checkFormat(json);
+            return new ServiceSettings(
+                    service,
+                    Metadata.of(Json.map(json, "values")),
+                    node.get().stat().getMzxid());
+        } catch (BatonException e) {
+            throw new IncompatibleException(
+                    "Cannot read the settings at " + Text.printable(path) + ". " + e.getMessage(), e);
+        }
+    }
+
+    ServiceSettings read(Errand errand) throws InterruptedException {
+        return of(fetch(errand));
+    }
+
+    /** The revision is a zxid, since a version starts again when the node is deleted and made anew. */
+    ServiceSettings compareAndSet(Errand errand, long expected, Map<String, String> values)
+            throws InterruptedException {
+        Map<String, String> checked = Metadata.of(values);
+        ObjectNode json = Json.versioned();
+        Json.putMap(json, "values", checked);
+        byte[] data = Json.checkedSize("The settings of " + Text.quote(service), Json.bytes(json));
+        while (true) {
+            Optional<Request.Node> node = fetch(errand);
+            long revision = of(node).revision();
+            if (revision != expected) {
+                throw new WriteConflictException("The settings of " + Text.quote(service) + " are at revision "
+                        + revision + ", not " + expected + "; read them again");
+            }
+            Result<List<Op.Applied>> result = errand.write(Request.write(
+                    node.isEmpty()
+                            ? Op.create(path, data, CreateMode.PERSISTENT)
+                            : Op.setData(path, data, node.get().stat().getVersion())));
+            if (result.isOk()) {
+                return new ServiceSettings(
+                        service,
+                        checked,
+                        requireNonNull(result.value().get(0).stat()).getMzxid());
+            }
+            if (node.isEmpty() && result.is(Code.NONODE)) {
+                makeContainer(errand, Paths.parent(path));
+            }
+        }
+    }
+
+    private Optional<Request.Node> fetch(Errand errand) throws InterruptedException {
+        return errand.synced().read(new Request.GetData(path, false));
+    }
+
+    /** Makes the highest missing ancestor; the caller's next try finds out whether more are needed. */
+    private static void makeContainer(Errand errand, String folder) throws InterruptedException {
+        Request.Write create = Request.write(Op.create(folder, Op.NO_DATA, CreateMode.CONTAINER));
+        if (errand.write(create).is(Code.NONODE) && !folder.equals("/")) {
+            makeContainer(errand, Paths.parent(folder));
+        }
+    }
+}

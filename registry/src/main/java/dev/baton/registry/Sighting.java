@@ -1,0 +1,97 @@
+package dev.baton.registry;
+
+import dev.baton.session.internal.Op;
+import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.Request;
+import dev.baton.session.internal.Result;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.data.Stat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a provider last saw of its instance node and of the companions beside it, and the operations that succeed only
+ * if the companions are still those.
+ *
+ * <p>An instance's companions share a folder. A claim deletes the ones seen and then the folder, which fails if there
+ * is any other. So an instance has at most one companion, and a write that checks it cannot touch a successor's node.
+ *
+ * @param companions null if the folder is missing
+ */
+record Sighting(
+        String folder, @Nullable List<String> companions, Request.@Nullable Node node, InstanceJson.Stamp stamp) {
+    private static final Pattern COMPANION = Pattern.compile("(\\d{1,16})_.*");
+
+    static Sighting of(String folder, Result<Request.Children> companions, Result<Request.Node> node) {
+        return new Sighting(
+                folder,
+                companions.isOk() ? companions.value().names().stream().sorted().toList() : null,
+                node.isOk() ? node.value() : null,
+                node.isOk() ? InstanceJson.stamp(node.value().data()) : InstanceJson.Stamp.NONE);
+    }
+
+    /** With the session in the name, a ghost session's companion is never taken for the live one's. */
+    static String companion(long since, String owner, long sessionId) {
+        return since + "_" + owner + "_" + Long.toHexString(sessionId);
+    }
+
+    boolean isHeldBy(String companion) {
+        return List.of(companion).equals(companions);
+    }
+
+    /** The owner's companions, from any of its sessions. */
+    List<String> companionsOf(String owner) {
+        return names().filter(name -> name.contains(owner)).toList();
+    }
+
+    /** When the latest other owner of a companion registered, or -1 if there is none. */
+    long latestRival(String owner) {
+        return names().filter(name -> !name.contains(owner))
+                .map(COMPANION::matcher)
+                .filter(Matcher::matches)
+                .mapToLong(name -> Long.parseLong(name.group(1)))
+                .filter(since -> since < Json.LATEST_MILLIS)
+                .max()
+                .orElse(-1);
+    }
+
+    /** Makes the companion the only one, or checks that it is. */
+    List<Op> claim(String companion) {
+        String path = Paths.child(folder, companion);
+        if (isHeldBy(companion)) {
+            return List.of(Op.check(path));
+        }
+        List<Op> ops = new ArrayList<>(companions == null ? List.of() : vacate());
+        ops.add(createFolder());
+        ops.add(Op.create(path, Op.NO_DATA, CreateMode.EPHEMERAL));
+        return ops;
+    }
+
+    /** Leaves neither a companion nor the folder. */
+    List<Op> vacate() {
+        List<Op> ops = new ArrayList<>(companions == null ? List.of(createFolder()) : deletes(companions));
+        ops.add(Op.delete(folder));
+        return ops;
+    }
+
+    List<Op> deletes(List<String> names) {
+        return names.stream().map(name -> Op.delete(Paths.child(folder, name))).toList();
+    }
+
+    /** Deletes an instance node so that readers can tell it from an expiry: its data changes in the same transaction. */
+    static List<Op> withdrawal(String path, Stat stat) {
+        return List.of(Op.setData(path, Op.NO_DATA, stat.getVersion()), Op.delete(path));
+    }
+
+    private Op createFolder() {
+        return Op.create(folder, Op.NO_DATA, CreateMode.CONTAINER);
+    }
+
+    private Stream<String> names() {
+        return companions == null ? Stream.empty() : companions.stream();
+    }
+}

@@ -1,0 +1,97 @@
+package dev.baton.registry;
+
+import dev.baton.session.BatonException;
+import dev.baton.session.OutcomeUnknownException;
+import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.Errand;
+import dev.baton.session.internal.Op;
+import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.Request;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.zookeeper.data.Stat;
+
+/** Operators' passes over the whole registry, on the caller's thread. They leave alone what is not an instance record. */
+final class Sweeps {
+    private static final int REMOVALS_PER_WRITE = 50;
+
+    private record Found(String path, Stat stat, Instance instance) {}
+
+    private final String base;
+    private final Errand errand;
+
+    Sweeps(Core core, String base, Duration timeout) {
+        this.base = base;
+        this.errand = new Errand(core, Deadline.after(timeout));
+    }
+
+    List<ServiceRoute> routes() throws InterruptedException {
+        RouteIndex index = new RouteIndex();
+        for (Found found : read(allPaths())) {
+            Instance instance = found.instance();
+            index.apply(instance.service(), Collections.singletonMap(instance.id(), instance), step -> {});
+        }
+        return index.routes();
+    }
+
+    int remove(Predicate<Endpoint> which) throws InterruptedException {
+        List<String> paths = allPaths();
+        int removed = 0;
+        try {
+            for (int from = 0; from < paths.size(); from += REMOVALS_PER_WRITE) {
+                removed += removeAmong(paths.subList(from, Math.min(paths.size(), from + REMOVALS_PER_WRITE)), which);
+            }
+        } catch (BatonException e) {
+            if (removed == 0) {
+                throw e;
+            }
+            throw new OutcomeUnknownException("Stopped after removing " + removed + " instances. " + e.getMessage(), e);
+        }
+        return removed;
+    }
+
+    /** A record that changes between the read and the write is judged again. */
+    private int removeAmong(List<String> paths, Predicate<Endpoint> which) throws InterruptedException {
+        while (true) {
+            List<Found> doomed = read(paths).stream()
+                    .filter(found -> which.test(found.instance().endpoint()))
+                    .toList();
+            if (doomed.isEmpty()) {
+                return 0;
+            }
+            List<Op> ops = new ArrayList<>();
+            doomed.forEach(found -> ops.addAll(Sighting.withdrawal(found.path(), found.stat())));
+            if (errand.write(new Request.Write(ops)).isOk()) {
+                return doomed.size();
+            }
+        }
+    }
+
+    private List<String> allPaths() throws InterruptedException {
+        List<String> paths = new ArrayList<>();
+        for (String service : errand.synced().children(base)) {
+            String folder = Paths.child(base, service);
+            errand.children(folder).forEach(name -> paths.add(Paths.child(folder, name)));
+        }
+        return paths;
+    }
+
+    private List<Found> read(List<String> paths) throws InterruptedException {
+        List<Found> records = new ArrayList<>();
+        errand.nodes(paths).forEach((path, node) -> recordOf(path, node).ifPresent(records::add));
+        return records;
+    }
+
+    private static Optional<Found> recordOf(String path, Request.Node node) {
+        try {
+            return Optional.of(new Found(path, node.stat(), InstanceJson.read(path, node.data())));
+        } catch (BatonException notARecord) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,262 @@
+package dev.baton.registry;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.session.ClosedException;
+import dev.baton.session.Subscription;
+import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Futures;
+import dev.baton.session.internal.Subscribers;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The user's side of a {@link Reader}. The loop writes; any thread reads. */
+final class Table implements RouteTable {
+    private record Poll(String cursor, CompletableFuture<RouteDelta> answer) {}
+
+    private final Core core;
+    private final RegistryMeters meters;
+    private final RouteIndex index = new RouteIndex();
+    private final Map<String, Long> guardedSince = new ConcurrentHashMap<>();
+    private final Reader reader;
+    private volatile @Nullable Long staleSince;
+    private volatile boolean closed;
+
+    // On the loop.
+    private final Subscribers<Consumer<RouteEvent>> listeners = new Subscribers<>();
+    private List<Subscription> gauges = List.of();
+
+    /** Makes the index, the log and the polls move together. */
+    private final Object lock = new Object();
+
+    private final ChangeLog log;
+    private final Set<Poll> polls = new LinkedHashSet<>();
+
+    /** The folders are those of the watched services, or null for all. */
+    Table(Core core, Options options, RegistryMeters meters, @Nullable List<String> folders) {
+        this.core = core;
+        this.meters = meters;
+        this.log = new ChangeLog(options.retention(), options.logCapacity());
+        Mirror mirror = new Mirror(this, new Guard(core, this, options.guard()), meters);
+        this.reader = new Reader(core, options.base(), folders, this, mirror);
+    }
+
+    /** Completes on the loop once the table is loaded. */
+    CompletableFuture<Void> open() {
+        core.loop().execute(() -> {
+            gauges = meters.gauge(this);
+            fellBehind();
+            reader.start();
+        });
+        return reader.loaded();
+    }
+
+    void apply(String service, Map<String, @Nullable Instance> edits) {
+        long now = core.loop().now();
+        Optional<RouteEvent> event;
+        synchronized (lock) {
+            event = index.apply(service, edits, step -> log.add(step, now));
+        }
+        if (event.isPresent() && reader.loaded().isDone()) {
+            listeners.forEach(listener -> listener.accept(event.get()));
+            meters.count(event.get());
+        }
+        answerPolls();
+    }
+
+    void restartLog() {
+        String id = core.uniqueId();
+        synchronized (lock) {
+            log.restart(id);
+        }
+        answerPolls();
+    }
+
+    void fellBehind() {
+        if (staleSince == null) {
+            staleSince = core.loop().now();
+        }
+    }
+
+    void caughtUp() {
+        staleSince = null;
+    }
+
+    void guarding(String service, boolean guarding) {
+        if (guarding) {
+            guardedSince.put(service, core.loop().now());
+        } else {
+            guardedSince.remove(service);
+        }
+    }
+
+    void closed() {
+        closed = true;
+        gauges.forEach(Subscription::close);
+        answerPolls();
+    }
+
+    private void answerPolls() {
+        List<Poll> due;
+        synchronized (lock) {
+            // The oldest cursors come first.
+            due = polls.stream()
+                    .takeWhile(poll -> closed || !poll.cursor().equals(log.cursor()))
+                    .toList();
+            due.forEach(polls::remove);
+        }
+        due.forEach(poll -> core.callbacks().execute(() -> answer(poll)));
+    }
+
+    private void answer(Poll poll) {
+        if (closed) {
+            poll.answer().completeExceptionally(whyClosed());
+        } else {
+            poll.answer().complete(changesSince(poll.cursor()));
+        }
+    }
+
+    @Override
+    public CompletableFuture<RouteDelta> nextChangesSince(String cursor) {
+        Poll poll = new Poll(cursor, new CompletableFuture<>());
+        synchronized (lock) {
+            if (!closed && cursor.equals(log.cursor())) {
+                polls.add(poll);
+                Futures.onDone(poll.answer(), () -> forget(poll));
+                return poll.answer();
+            }
+        }
+        answer(poll);
+        return poll.answer();
+    }
+
+    private void forget(Poll poll) {
+        synchronized (lock) {
+            polls.remove(poll);
+        }
+    }
+
+    @Override
+    public RouteDelta changesSince(String cursor) {
+        requireNonNull(cursor, "cursor");
+        synchronized (lock) {
+            Optional<List<InstanceChange>> changes =
+                    log.since(cursor, core.loop().now());
+            if (changes.isPresent()) {
+                meters.deltas.increment();
+                return new RouteDelta(cursor, log.cursor(), index.digest(), changes.get());
+            }
+        }
+        return snapshot();
+    }
+
+    @Override
+    public RouteDelta snapshot() {
+        List<ServiceRoute> routes;
+        String cursor;
+        String digest;
+        synchronized (lock) {
+            routes = index.routes();
+            cursor = log.cursor();
+            digest = index.digest();
+        }
+        meters.fullFetches.increment();
+        return new RouteDelta(
+                null,
+                cursor,
+                digest,
+                RouteIndex.instancesOf(routes).stream()
+                        .map(instance -> new InstanceChange(InstanceChange.Type.REGISTER, instance))
+                        .toList());
+    }
+
+    @Override
+    public Subscription addListener(Consumer<RouteEvent> target) {
+        if (closed) {
+            throw whyClosed();
+        }
+        return new Feed<>(core, target)
+                .join(
+                        listeners,
+                        () -> routes().stream()
+                                .map(route -> new RouteEvent(route.descriptor().id(), null, route))
+                                .toList());
+    }
+
+    @Override
+    public EndpointSelector selector(String serviceId, Balancing balancing) {
+        return new Selector(
+                index,
+                Names.checked("service id", serviceId),
+                requireNonNull(balancing, "balancing"),
+                core.loop()::now);
+    }
+
+    @Override
+    public Duration staleness() {
+        return ageOf(staleSince);
+    }
+
+    @Override
+    public Duration staleness(String serviceId) {
+        return Collections.max(List.of(staleness(), ageOf(guardedSince.get(serviceId))));
+    }
+
+    Duration worstStaleness() {
+        return guardedSince.keySet().stream()
+                .map(this::staleness)
+                .max(Comparator.naturalOrder())
+                .orElseGet(this::staleness);
+    }
+
+    /** Zero stands for "current", so a stale table never reports it. */
+    private Duration ageOf(@Nullable Long since) {
+        return since == null
+                ? Duration.ZERO
+                : Duration.ofNanos(Math.max(1, core.loop().now() - since));
+    }
+
+    int size() {
+        return index.size();
+    }
+
+    @Override
+    public Optional<ServiceRoute> route(String serviceId) {
+        return index.route(serviceId);
+    }
+
+    @Override
+    public Optional<ServiceRoute> routeByPath(String routePath) {
+        return index.routeByPath(routePath);
+    }
+
+    @Override
+    public List<ServiceRoute> routes() {
+        return index.routes();
+    }
+
+    @Override
+    public String digest() {
+        return index.digest();
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        core.loop().execute(() -> reader.close(whyClosed()));
+    }
+
+    private static ClosedException whyClosed() {
+        return new ClosedException("The route table is closed");
+    }
+}

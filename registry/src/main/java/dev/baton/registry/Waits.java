@@ -1,0 +1,52 @@
+package dev.baton.registry;
+
+import dev.baton.session.BatonException;
+import dev.baton.session.OutcomeUnknownException;
+import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.Futures;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** The blocking side of the registry's calls. Never on the loop. */
+final class Waits {
+    private Waits() {}
+
+    /** Runs a step on the loop, which completes the future there. */
+    static CompletableFuture<Void> onLoop(Core core, Consumer<CompletableFuture<Void>> step) {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        core.loop().execute(() -> step.accept(done));
+        return done;
+    }
+
+    /** Waits for a change that goes on in the background if the caller stops waiting. */
+    static void forChange(CompletableFuture<Void> done, Duration timeout, String what) throws InterruptedException {
+        Deadline deadline = Deadline.after(timeout);
+        try {
+            if (!deadline.await(done)) {
+                throw new OutcomeUnknownException(
+                        what + " was not confirmed within " + deadline + "; it goes on in the background");
+            }
+            Futures.valueOf(done);
+        } finally {
+            done.cancel(false);
+        }
+    }
+
+    /** Waits for something to open, and closes it unless it does so in time. */
+    static void forOpening(
+            CompletableFuture<?> opened, Deadline deadline, Runnable close, Supplier<BatonException> late)
+            throws InterruptedException {
+        try {
+            if (!deadline.await(opened)) {
+                throw late.get();
+            }
+            Futures.valueOf(opened);
+        } catch (InterruptedException | RuntimeException e) {
+            close.run();
+            throw e;
+        }
+    }
+}
