@@ -6,6 +6,7 @@ import dev.baton.testkit.Link;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
 /** Baton's election beside Curator's {@code LeaderLatch}. */
@@ -45,9 +46,12 @@ final class ElectionSuite {
 
     /** The rate counts only the time without a master, and not the time that the last one takes to stand again. */
     private static Round.Result handOvers(Round round, Library library, int candidates) throws Exception {
-        Electorate electorate = new Electorate(round, library);
-        for (int i = 0; i < candidates; i++) {
-            electorate.add(round.connectString(), SESSION_TIMEOUT);
+        // The links first, so that they close after the sessions.
+        List<String> addresses =
+                Stream.generate(round::connectString).limit(candidates).toList();
+        Electorate electorate = round.closing(new Electorate(round, library));
+        for (String address : addresses) {
+            electorate.add(address, SESSION_TIMEOUT);
         }
         List<Long> gaps = new ArrayList<>();
         Round.Result whole = round.time(() -> {
@@ -96,8 +100,8 @@ final class ElectionSuite {
     /** To the server, a link that is cut for good is a process that was killed. */
     private static long crash(Bench bench, Library library, int candidates) throws Exception {
         try (Round round = bench.newRound(Network.LOOPBACK)) {
-            Electorate electorate = new Electorate(round, library);
             Link masters = round.link();
+            Electorate electorate = round.closing(new Electorate(round, library));
             electorate.add(masters.connectString(), CRASH_TIMEOUT);
             electorate.nextWin();
             for (int i = 1; i < candidates; i++) {
@@ -114,12 +118,10 @@ final class ElectionSuite {
     private static void calm(String name, Bench bench) throws Exception {
         for (Library library : Library.values()) {
             try (Round round = bench.newRound(Network.LOOPBACK)) {
-                Electorate electorate = new Electorate(round, library);
+                List<Link> standbys = Stream.generate(round::link).limit(49).toList();
+                Electorate electorate = round.closing(new Electorate(round, library));
                 electorate.add(round.connectString(), SESSION_TIMEOUT);
-                List<Link> standbys = new ArrayList<>();
-                for (int i = 1; i < 50; i++) {
-                    Link link = round.link();
-                    standbys.add(link);
+                for (Link link : standbys) {
                     electorate.add(link.connectString(), SESSION_TIMEOUT);
                 }
                 standbys.forEach(Link::resetCounts);

@@ -21,7 +21,7 @@ import org.apache.curator.framework.recipes.leader.LeaderLatch;
 import org.apache.curator.framework.recipes.leader.LeaderLatchListener;
 
 /** The candidates of one election, each on its own session, in either library. */
-final class Electorate {
+final class Electorate implements AutoCloseable {
     enum Library {
         BATON("Baton"),
         CURATOR("LeaderLatch");
@@ -41,6 +41,7 @@ final class Electorate {
         AutoCloseable stand() throws Exception;
     }
 
+    private final List<Thread> closers = new ArrayList<>();
     private final Round round;
     private final Library library;
     private final List<Seat> seats = new ArrayList<>();
@@ -50,6 +51,19 @@ final class Electorate {
     Electorate(Round round, Library library) {
         this.round = round;
         this.library = library;
+    }
+
+    /** All at once, since ZooKeeper's client takes 100 ms to close. */
+    @Override
+    public void close() {
+        closers.forEach(Thread::start);
+        try {
+            for (Thread closer : closers) {
+                closer.join();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     void add(String connectString, Duration sessionTimeout) throws Exception {
@@ -79,8 +93,9 @@ final class Electorate {
     }
 
     private Seat baton(String connectString, Duration timeout, Runnable won) {
-        SessionManager session = round.closing(
-                SessionManager.builder(connectString).sessionTimeout(timeout).build());
+        SessionManager session =
+                SessionManager.builder(connectString).sessionTimeout(timeout).build();
+        closers.add(new Thread(session::close));
         ElectionListener listener = new ElectionListener() {
             @Override
             public void elected(Grant term) {
@@ -99,10 +114,11 @@ final class Electorate {
     }
 
     private Seat curator(String connectString, Duration timeout, Runnable won) throws InterruptedException {
-        CuratorFramework client = round.closing(Servers.connect(Servers.curator(connectString)
+        CuratorFramework client = Servers.connect(Servers.curator(connectString)
                 .sessionTimeoutMs((int) timeout.toMillis())
                 .connectionTimeoutMs((int) timeout.toMillis())
-                .build()));
+                .build());
+        closers.add(new Thread(client::close));
         LeaderLatchListener listener = new LeaderLatchListener() {
             @Override
             public void isLeader() {

@@ -136,7 +136,7 @@ final class Claim {
      */
     void stepDownCleanly(String place) {
         if (state == State.MADE) {
-            remove(Op.setData(layout.epoch(), Layout.releasedEpoch(), epochVersion), Op.delete(place));
+            remove(List.of(Op.setData(layout.epoch(), Layout.releasedEpoch(), epochVersion), Op.delete(place)));
         }
     }
 
@@ -208,12 +208,16 @@ final class Claim {
         });
     }
 
-    private void remove(Op... also) {
+    private void remove() {
+        remove(List.of(Op.check(layout.epoch(), epochVersion)));
+    }
+
+    /** The operations must test the epoch's version. The two deletes are the other two guards. */
+    private void remove(List<Op> first) {
         state = State.REMOVING;
-        List<Op> ops = new ArrayList<>(guards());
+        List<Op> ops = new ArrayList<>(first);
         ops.add(Op.delete(layout.master()));
         ops.add(Op.delete(companion));
-        ops.addAll(List.of(also));
         write(ops, this::finish);
     }
 

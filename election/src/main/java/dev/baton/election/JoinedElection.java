@@ -101,13 +101,15 @@ final class JoinedElection implements Election {
     @Override
     public CompletionStage<Void> closeAsync() {
         leave();
-        return nodesGone.minimalCompletionStage();
+        CompletableFuture<Void> usersView = new CompletableFuture<>();
+        core.relay(nodesGone, usersView);
+        return usersView.minimalCompletionStage();
     }
 
     private void leave() {
         if (closed.compareAndSet(false, true)) {
             core.loop().execute(() -> {
-                core.relay(candidacy.leave(), nodesGone);
+                Futures.onDone(candidacy.leave(), () -> nodesGone.complete(null));
                 Futures.onDone(duties.finished(), () -> workStopped.complete(null));
             });
             status.changes().signal();
