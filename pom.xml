@@ -25,6 +25,7 @@
     <module>queues</module>
     <module>election</module>
     <module>registry</module>
+    <module>cli</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
   </modules>

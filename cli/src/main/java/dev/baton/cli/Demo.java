@@ -1,0 +1,176 @@
+package dev.baton.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.election.Election;
+import dev.baton.election.ElectionObserver;
+import dev.baton.election.Master;
+import dev.baton.queues.Ticket;
+import dev.baton.queues.TurnQueue;
+import dev.baton.registry.Endpoint;
+import dev.baton.registry.RouteRegistry;
+import dev.baton.registry.RouteTable;
+import dev.baton.session.SessionManager;
+import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.Errand;
+import dev.baton.session.internal.Request;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** The demo's story. Each step directs the workers, tells what happened and checks it. */
+final class Demo {
+    static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final String SERVICE = "orders";
+    private static final int STOCK = 100;
+
+    private final SessionManager session;
+    private final DemoPaths paths;
+    private final DemoCrew crew;
+
+    Demo(SessionManager session, DemoPaths paths, DemoCrew crew) {
+        this.session = session;
+        this.paths = paths;
+        this.crew = crew;
+    }
+
+    void run() throws Exception {
+        sellStock();
+        takeTurns();
+        showMeters(killTheMaster());
+    }
+
+    private void sellStock() throws Exception {
+        heading("Fair lock: three processes sell from one stock of " + STOCK);
+        session.curator()
+                .create()
+                .forPath(paths.stock(), Integer.toString(STOCK).getBytes(UTF_8));
+        DemoCrew.NAMES.forEach(name -> crew.tell(name, "sell"));
+        int sold = 0;
+        for (String name : DemoCrew.NAMES) {
+            int sales = Integer.parseInt(crew.answer(name, "sell"));
+            tell(name + " (pid " + crew.pid(name) + ") sold " + sales + ", taking the lock for each sale");
+            sold += sales;
+        }
+        int left = Integer.parseInt(read(session, paths.stock()));
+        check(sold + left == STOCK, sold + " sold and " + left + " left make " + (sold + left));
+    }
+
+    private void takeTurns() throws Exception {
+        heading("Turn queue: each deploys in the order that it joined");
+        session.curator().create().forPath(paths.turnLog(), new byte[0]);
+        List<String> order = new ArrayList<>(DemoCrew.NAMES);
+        Collections.rotate(order, 1);
+        try (Ticket gate = TurnQueue.of(session, paths.turns()).join("demo", PATIENCE)) {
+            for (String name : order) {
+                crew.tell(name, "deploy");
+                tell(name + " joins with " + crew.answer(name, "joined") + " ahead");
+            }
+        }
+        for (String name : order) {
+            crew.answer(name, "deploy");
+        }
+        String log = read(session, paths.turnLog());
+        check(log.equals(String.join(" ", order)), "the turns ran as " + log.replace(" ", ", "));
+    }
+
+    /** Returns the new master. */
+    private String killTheMaster() throws Exception {
+        heading("Election and registry: the master dies");
+        for (String name : DemoCrew.NAMES) {
+            crew.ask(name, "stand");
+            crew.ask(name, "register");
+        }
+        try (ElectionObserver election = Election.observe(session, paths.election());
+                RouteTable routes = RouteRegistry.of(session, paths.services()).watchAll(PATIENCE)) {
+            String first = awaitMaster(election, "");
+            long firstToken = Long.parseLong(crew.ask(first, "term"));
+            tell(first + " is master, with token " + firstToken);
+            checkRoute(routes, DemoCrew.NAMES);
+
+            crew.kill(first);
+            long killedAt = System.nanoTime();
+            tell("kill -9 " + crew.pid(first) + ": " + first
+                    + " is dead, and the others wait for its session to expire");
+
+            String second = awaitMaster(election, first);
+            long token = Long.parseLong(crew.ask(second, "term"));
+            tell(String.format(
+                    Locale.ROOT, "%s takes over after %.1f s", second, (System.nanoTime() - killedAt) / 1e9));
+            check(token > firstToken, "its token " + token + " is higher than " + firstToken);
+            checkRoute(
+                    routes,
+                    DemoCrew.NAMES.stream().filter(name -> !name.equals(first)).toList());
+            return second;
+        }
+    }
+
+    private void showMeters(String name) throws InterruptedException {
+        heading("Meters: what Micrometer counted in " + name + "'s process");
+        crew.tell(name, "meters");
+        boolean countedEachSale = false;
+        for (String line = crew.answer(name, "meter"); !line.isEmpty(); line = crew.answer(name, "meter")) {
+            tell(line);
+            countedEachSale |= line.matches("baton\\.lock\\.wait +" + DemoWorker.SALES + " .*");
+        }
+        check(countedEachSale, "baton.lock.wait counts its " + DemoWorker.SALES + " sales");
+    }
+
+    private static String awaitMaster(ElectionObserver election, String otherThan) throws InterruptedException {
+        String master = settle(
+                () -> election.current().master().map(Master::id).orElse(otherThan), id -> !id.equals(otherThan));
+        if (master.equals(otherThan)) {
+            check(false, "a master is elected");
+        }
+        return master;
+    }
+
+    private static void checkRoute(RouteTable routes, List<String> expected) throws InterruptedException {
+        List<String> found = settle(
+                () -> routes.route(SERVICE).stream()
+                        .flatMap(route -> route.endpoints().stream())
+                        .map(Endpoint::id)
+                        .toList(),
+                expected::equals);
+        check(found.equals(expected), "the route of " + SERVICE + " leads to " + String.join(", ", found));
+    }
+
+    /** The first reading that passes the test, or the last one when patience runs out. */
+    private static <T> T settle(Supplier<T> reading, Predicate<T> test) throws InterruptedException {
+        Deadline deadline = Deadline.after(PATIENCE);
+        T value = reading.get();
+        while (!test.test(value) && deadline.nanosLeft() > 0) {
+            Thread.sleep(20);
+            value = reading.get();
+        }
+        return value;
+    }
+
+    static String read(SessionManager session, String path) throws InterruptedException {
+        Errand errand = new Errand(Core.of(session), Deadline.after(PATIENCE)).synced();
+        return new String(
+                errand.read(new Request.GetData(path, false)).orElseThrow().data(), UTF_8);
+    }
+
+    private static void heading(String text) {
+        Terminal.say("");
+        Terminal.say(text);
+    }
+
+    private static void tell(String text) {
+        Terminal.say("      " + text);
+    }
+
+    private static void check(boolean holds, String claim) {
+        Terminal.say((holds ? "  ok  " : "WRONG ") + claim);
+        if (!holds) {
+            throw new Failure(
+                    Exit.FAILED, "The demo got a wrong result. Run it with --verbose, and report it as a bug");
+        }
+    }
+}

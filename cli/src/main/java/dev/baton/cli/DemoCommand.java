@@ -1,0 +1,86 @@
+package dev.baton.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.session.SessionManager;
+import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.Errand;
+import dev.baton.session.internal.Op;
+import dev.baton.session.internal.Request;
+import dev.baton.testkit.LocalZooKeeper;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import org.apache.zookeeper.CreateMode;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "demo",
+        description = {
+            "Show the recipes at work, and check each result.",
+            "Starts three servers and three worker processes, and kills the master. With --connect it uses your"
+                    + " servers instead, under a scratch path that it removes. It ignores BATON_CONNECT."
+        },
+        abbreviateSynopsis = true,
+        sortOptions = false,
+        footer = {"%nExamples:", "  baton demo", "  baton demo --connect zk1:2181,zk2:2181"})
+final class DemoCommand implements Callable<Integer> {
+    /** Short, because the demo waits for a killed worker's session to expire. */
+    private static final Duration SESSION_TIMEOUT = Duration.ofSeconds(8);
+
+    @Mixin
+    Connection connection = new Connection();
+
+    @Override
+    public Integer call() throws Exception {
+        long start = System.nanoTime();
+        if (connection.hosts != null) {
+            Terminal.say("Connecting to " + connection.hosts);
+            run(connection, false);
+        } else {
+            Terminal.say("Starting a three-node ZooKeeper ensemble on loopback");
+            try (LocalZooKeeper ensemble = LocalZooKeeper.ensemble(3)) {
+                Connection own = Connection.plain(ensemble.connectString());
+                own.connectTimeout = Demo.PATIENCE;
+                run(own, true);
+            }
+        }
+        Terminal.say("");
+        Terminal.say("All checks passed in "
+                + Duration.ofNanos(System.nanoTime() - start).toSeconds() + " s. Nothing is left running.");
+        return Exit.OK;
+    }
+
+    private static void run(Connection connection, boolean embedded) throws Exception {
+        connection.sessionTimeout = requireNonNullElse(connection.sessionTimeout, SESSION_TIMEOUT);
+        String root = "/baton-demo-" + UUID.randomUUID().toString().substring(0, 8);
+        try (SessionManager session = connection.open();
+                Scratch scratch = Scratch.create(session, root);
+                DemoCrew crew = new DemoCrew()) {
+            Terminal.say("Starting three worker processes, under " + root);
+            crew.start(root, connection, embedded);
+            new Demo(session, new DemoPaths(root), crew).run();
+        }
+    }
+
+    /** The demo's own subtree. It is closed after the workers are gone, so nobody can fill it again. */
+    private record Scratch(SessionManager session, String root) implements AutoCloseable {
+        static Scratch create(SessionManager session, String root) throws InterruptedException {
+            new Errand(Core.of(session), Deadline.after(Demo.PATIENCE))
+                    .write(Request.write(Op.create(root, new byte[0], CreateMode.PERSISTENT)));
+            return new Scratch(session, root);
+        }
+
+        @Override
+        public void close() {
+            try {
+                session.curator().delete().deletingChildrenIfNeeded().forPath(root);
+            } catch (Exception e) {
+                Terminal.warn("Could not remove " + root + " (" + e.getMessage() + "). Delete it by hand");
+                throw new Failure(Exit.FAILED, "");
+            }
+        }
+    }
+}

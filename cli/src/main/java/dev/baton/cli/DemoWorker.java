@@ -1,0 +1,155 @@
+package dev.baton.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.election.Election;
+import dev.baton.locks.FairLock;
+import dev.baton.locks.Hold;
+import dev.baton.queues.Ticket;
+import dev.baton.queues.TurnQueue;
+import dev.baton.registry.Endpoint;
+import dev.baton.registry.RouteRegistry;
+import dev.baton.registry.ServiceDescriptor;
+import dev.baton.session.Grant;
+import dev.baton.session.SessionManager;
+import dev.baton.session.Writes;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** One of the demo's worker processes. It carries out the orders on its standard input, and ends with that input. */
+final class DemoWorker {
+    static final int SALES = 30;
+
+    @Parameters(index = "0")
+    String name = "";
+
+    @Parameters(index = "1")
+    String root = "";
+
+    @Option(names = "--embedded")
+    boolean embedded;
+
+    @Mixin
+    Connection connection = new Connection();
+
+    private final MeterRegistry meters = new SimpleMeterRegistry();
+    private @Nullable Election election;
+
+    public static void main(String[] args) {
+        DemoWorker worker = new DemoWorker();
+        new CommandLine(worker)
+                .registerConverter(Duration.class, Durations::parse)
+                .parseArgs(args);
+        try {
+            worker.work();
+            System.exit(Exit.OK);
+        } catch (Exception e) {
+            Terminal.warn(worker.name + ": " + e.getMessage());
+            System.exit(Exit.FAILED);
+        }
+    }
+
+    private void work() throws Exception {
+        if (embedded) {
+            Duration sessionTimeout = connection.sessionTimeout;
+            connection = Connection.plain(requireNonNull(connection.hosts));
+            connection.sessionTimeout = sessionTimeout;
+        }
+        connection.connectTimeout = Demo.PATIENCE;
+        DemoPaths paths = new DemoPaths(root);
+        BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+        try (SessionManager session =
+                connection.open(builder -> builder.clientName(name).meterRegistry(meters))) {
+            Terminal.say("ready");
+            for (String order = orders.readLine(); order != null; order = orders.readLine()) {
+                Object answer = switch (order) {
+                    case "sell" -> sell(session, paths);
+                    case "deploy" -> deploy(session, paths);
+                    case "stand" -> stand(session, paths);
+                    case "term" ->
+                        requireNonNull(election).awaitLeadership(Demo.PATIENCE).token();
+                    case "register" -> register(session, paths);
+                    case "meters" -> readings();
+                    default -> throw new IllegalArgumentException("Unknown order " + order);
+                };
+                Terminal.say(order + " " + answer);
+            }
+        }
+    }
+
+    /** Reads and then writes with no version check, so only the lock keeps the count right. */
+    private int sell(SessionManager session, DemoPaths paths) throws Exception {
+        FairLock lock = FairLock.of(session, paths.lock());
+        int sold = 0;
+        while (sold < SALES) {
+            try (Hold hold = lock.acquire(Demo.PATIENCE)) {
+                int stock = Integer.parseInt(Demo.read(session, paths.stock()));
+                write(hold, paths.stock(), Integer.toString(stock - 1));
+                sold++;
+            }
+        }
+        return sold;
+    }
+
+    private long deploy(SessionManager session, DemoPaths paths) throws Exception {
+        try (Ticket ticket = TurnQueue.of(session, paths.turns()).join(name, Demo.PATIENCE)) {
+            Terminal.say("joined " + ticket.position(Demo.PATIENCE));
+            Grant turn = ticket.awaitTurn(Demo.PATIENCE);
+            write(turn, paths.turnLog(), (Demo.read(session, paths.turnLog()) + " " + name).strip());
+            return turn.token();
+        }
+    }
+
+    private String stand(SessionManager session, DemoPaths paths) {
+        election = Election.builder(session, paths.election()).candidateId(name).join();
+        return election.candidateId();
+    }
+
+    private String register(SessionManager session, DemoPaths paths) throws InterruptedException {
+        Endpoint endpoint = Endpoint.of(name, 8080).withId(name);
+        RouteRegistry.of(session, paths.services())
+                .register(ServiceDescriptor.of(Demo.SERVICE), endpoint, Demo.PATIENCE);
+        return endpoint.address();
+    }
+
+    /** The timers and counters that have seen something, each summed over its tags. */
+    private String readings() {
+        Map<String, Long> counts = new TreeMap<>();
+        Map<String, Double> millis = new HashMap<>();
+        for (Meter meter : meters.getMeters()) {
+            if (meter instanceof Timer timer && timer.count() > 0) {
+                counts.merge(meter.getId().getName(), timer.count(), Long::sum);
+                millis.merge(meter.getId().getName(), timer.totalTime(TimeUnit.MILLISECONDS), Double::sum);
+            } else if (meter instanceof Counter counter && counter.count() > 0) {
+                counts.merge(meter.getId().getName(), (long) counter.count(), Long::sum);
+            }
+        }
+        counts.forEach((meter, count) -> Terminal.say(String.format(Locale.ROOT, "meter %-28s %5d", meter, count)
+                + (millis.containsKey(meter)
+                        ? String.format(Locale.ROOT, "   mean %.1f ms", millis.get(meter) / count)
+                        : "")));
+        Terminal.say("meter");
+        return "";
+    }
+
+    private static void write(Grant grant, String path, String text) throws InterruptedException {
+        grant.write(Writes.transaction().setData(path, text.getBytes(UTF_8)), Demo.PATIENCE);
+    }
+}
