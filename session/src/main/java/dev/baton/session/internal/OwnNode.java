@@ -8,6 +8,7 @@ import dev.baton.session.Subscription;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -62,6 +63,7 @@ public final class OwnNode {
     private final List<Subscription> held = new ArrayList<>(3);
     private State state = new Unsent();
     private boolean wanted = true;
+    private boolean parentUnused;
     private String path;
     private long czxid;
 
@@ -145,10 +147,15 @@ public final class OwnNode {
             search();
         } else if (result.is(Code.NONODE) && result.failedOp() == own && wanted) {
             state = new Recovering();
-            Parents.ensure(session, Paths.parent(path), this::send, this::failed);
+            Parents.ensure(session, Paths.parent(path), this::parentMade, this::failed);
         } else {
             failed(session.core().error(request, result));
         }
+    }
+
+    private void parentMade() {
+        parentUnused = true;
+        send();
     }
 
     private void search() {
@@ -184,6 +191,7 @@ public final class OwnNode {
     private void stand(String path, long czxid) {
         this.path = path;
         this.czxid = czxid;
+        parentUnused = false;
         if (!wanted) {
             delete(false, 0);
             return;
@@ -262,6 +270,11 @@ public final class OwnNode {
         }
         state = new Gone();
         held.forEach(Subscription::close);
+        if (parentUnused) {
+            // The server reaps a container only once it has had a child.
+            session.retrying(
+                    Request.write(Op.create(path, Op.NO_DATA, CreateMode.PERSISTENT), Op.delete(path)), result -> {});
+        }
         listener.gone(cause);
     }
 }
