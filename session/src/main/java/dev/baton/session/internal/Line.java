@@ -19,6 +19,7 @@ final class Line {
     private final Map<Contender, OwnNode> awaitingParent = new LinkedHashMap<>();
     private Set<Contender> awaitingListing = new LinkedHashSet<>();
     private @Nullable Contender lastPlaced;
+    private long lostBeforeLastPlaced;
     private @Nullable Call<?> listing;
     private boolean parentSeen;
     private int staying;
@@ -53,15 +54,19 @@ final class Line {
         }
     }
 
-    /** Records a member's place, and returns the member that was placed just before it, if that is still here. */
+    /**
+     * Records a member's place, and returns the member that was placed just before it, if that is still here. A lost
+     * request in between rules that out: its node may have gone unseen, and the parent's numbers have started again.
+     */
     @Nullable
     Contender place(Contender contender, String name) {
         parentSeen = true;
         awaitingParent.values().forEach(OwnNode::create);
         awaitingParent.clear();
         placed.put(name, contender);
-        Contender previous = lastPlaced;
+        Contender previous = session.lostRequests() == lostBeforeLastPlaced ? lastPlaced : null;
         lastPlaced = contender;
+        lostBeforeLastPlaced = session.lostRequests();
         return previous != null && members.contains(previous) ? previous : null;
     }
 

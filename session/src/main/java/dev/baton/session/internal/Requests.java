@@ -19,6 +19,7 @@ final class Requests {
     private final Set<Call<?>> queued = new LinkedHashSet<>();
     private final Set<Call<?>> inFlight = new LinkedHashSet<>();
     private int bytesInFlight;
+    private long losses;
     private Barrier barrier = Barrier.NONE;
 
     /**
@@ -51,6 +52,10 @@ final class Requests {
 
     void forget(Call<?> call) {
         core.loop().execute(() -> queued.remove(call));
+    }
+
+    long losses() {
+        return losses;
     }
 
     void pump() {
@@ -90,6 +95,7 @@ final class Requests {
         bytesInFlight -= call.bytes;
         boolean lost = result.is(Code.CONNECTIONLOSS);
         if (lost) {
+            losses++;
             call.markLost();
             // A barrier that is in flight was sent after this write, so it serves.
             if (call.request instanceof Request.Write && barrier == Barrier.NONE) {

@@ -115,6 +115,11 @@ public final class Session {
         return () -> ephemeralBytes -= counted.getAndSet(false) ? bytes : 0;
     }
 
+    /** How many requests have gone unanswered. While it stays the same, requests have run in the order given. */
+    long lostRequests() {
+        return requests.losses();
+    }
+
     Map<String, Line> lines() {
         return lines;
     }

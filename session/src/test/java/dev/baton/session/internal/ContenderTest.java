@@ -1,0 +1,70 @@
+package dev.baton.session.internal;
+
+import static dev.baton.session.internal.ScriptedSession.TIMEOUT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.session.EndReason;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+/** Orders of replies and moments in time that a real server gives too rarely to test on. */
+class ContenderTest {
+    private final ScriptedSession session = new ScriptedSession();
+
+    @Test
+    void theClockAloneEndsAGrant() {
+        LeasedGrant grant = holder().granted().join();
+        session.pass(TIMEOUT.minus(TIMEOUT.dividedBy(20)).minusNanos(1));
+        assertThat(grant.isValid()).isTrue();
+        session.pass(Duration.ofNanos(1));
+        assertThat(grant.isValid()).isFalse();
+        assertThat(grant.ended()).isCompletedWithValue(EndReason.LEASE_LAPSED);
+    }
+
+    @Test
+    void aListingReadAfterALongPauseGrantsNothing() {
+        Contender contender = join();
+        String name = session.answerCreate(0);
+        session.pass(TIMEOUT);
+        session.answerListing(name);
+        assertThat(contender.placed()).isCompleted();
+        assertThat(contender.granted()).isNotDone();
+    }
+
+    @Test
+    void theNextNumberAfterAReleasedHolderHoldsWithoutAListing() {
+        Contender holder = holder();
+        session.answerListing(); // Its watch on its own node.
+        Contender next = join();
+        holder.leave();
+        session.answerCreate(1);
+        assertThat(next.granted()).isCompleted();
+    }
+
+    @Test
+    void theNextNumberProvesNothingAfterALostConnection() {
+        Contender holder = holder();
+        holder.leave();
+        Contender next = join();
+        session.loseReply(); // The holder's watch on its own node.
+        session.loseReply(); // Its delete, which was applied.
+
+        // The empty parent was reaped, and another session has made it anew and holds the lock.
+        String name = session.answerCreate(1);
+        session.answerListing("_c_other-lock-0000000000", name);
+
+        assertThat(next.placed()).isCompleted();
+        assertThat(next.granted()).isNotDone();
+    }
+
+    private Contender join() {
+        return Contender.join(session.core, "/lock", Role.MUTEX, "test", true);
+    }
+
+    private Contender holder() {
+        Contender holder = join();
+        session.answerListing(session.answerCreate(0));
+        assertThat(holder.granted()).isCompleted();
+        return holder;
+    }
+}
