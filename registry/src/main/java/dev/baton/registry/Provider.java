@@ -22,7 +22,6 @@ import dev.baton.session.internal.Text;
 import dev.baton.session.internal.WatchKind;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -74,8 +73,8 @@ final class Provider implements Core.Observer {
     private final Core core;
     private final Options options;
     private final RegistryMeters meters;
+    private final Claim claim;
     private final String path;
-    private final String folder;
     private final Outcomes outcomes = new Outcomes();
     private final List<Subscription> forSession = new ArrayList<>();
     private Subscription observation = () -> {};
@@ -87,10 +86,7 @@ final class Provider implements Core.Observer {
     private Step step = Step.RESTING;
     private Goal goal = Goal.TAKE_OVER;
     private long stepNumber;
-    private String owner = "";
-    private long since;
     private @Nullable Sighting settledOn;
-    private int writtenVersion = -1;
     private boolean stored;
     private int failures;
 
@@ -100,9 +96,8 @@ final class Provider implements Core.Observer {
         this.options = options;
         this.meters = meters;
         this.intent = new Instance(descriptor, endpoint, core.loop().wallMillis());
-        this.path = options.instancePath(intent.key());
-        this.folder = options.ownerPath(intent.key());
-        this.since = intent.describedAt();
+        this.claim = new Claim(options, intent.key(), intent.describedAt());
+        this.path = claim.path();
     }
 
     /** On any thread. */
@@ -125,13 +120,13 @@ final class Provider implements Core.Observer {
 
     /** Before the start: keeps the rank of a superseded provider, so that this one does not take the id back. */
     void rankAs(Provider superseded) {
-        since = superseded.since;
+        claim.rankAs(superseded.claim);
         goal = Goal.KEEP;
     }
 
     void start(CompletableFuture<Void> done) {
         outcomes.add(done);
-        owner = core.uniqueId();
+        claim.name(core.uniqueId());
         observation = core.observe(this);
         if (options.lifetime().mode().isTTL()) {
             scheduleRenewal();
@@ -196,10 +191,7 @@ final class Provider implements Core.Observer {
         }
         Session session = core.session();
         try {
-            forSession.add(session.reserveEphemeral(Paths.child(folder, Sighting.companion(since, owner, -1))));
-            if (options.lifetime().mode().isEphemeral()) {
-                forSession.add(session.reserveEphemeral(path));
-            }
+            claim.ephemeralPaths().forEach(each -> forSession.add(session.reserveEphemeral(each)));
         } catch (LimitExceededException e) {
             leaveSession();
             refused(e);
@@ -239,7 +231,7 @@ final class Provider implements Core.Observer {
         renewal = core.loop()
                 .schedule(TimeUnit.MILLISECONDS.toNanos(options.lifetime().ttlMillis()) / 3, () -> {
                     scheduleRenewal();
-                    writtenVersion = -1;
+                    claim.renew();
                     if (step == Step.SETTLED) {
                         nudge();
                     }
@@ -249,14 +241,14 @@ final class Provider implements Core.Observer {
     /** Companions first: if a takeover falls between the two reads, the list is stale and any write fails on it. */
     private void look() {
         enter(Step.LOOKING);
-        Request.GetChildren list = new Request.GetChildren(folder, false);
+        Request.GetChildren list = new Request.GetChildren(claim.folder(), false);
         Request.GetData read = new Request.GetData(path, true);
         AtomicReference<Result<Request.Children>> listed = new AtomicReference<>(Result.failed(Code.CONNECTIONLOSS));
         Call<?> first = send(list, listed::set);
         Call<?> second = send(read, node -> {
             Result<Request.Children> companions = requireNonNull(listed.get());
             if (isUsable(list, companions) && isUsable(read, node)) {
-                decide(Sighting.of(folder, companions, node));
+                decide(Sighting.of(claim.folder(), companions, node));
             }
         });
         inStep = () -> {
@@ -277,71 +269,45 @@ final class Provider implements Core.Observer {
     }
 
     private void decide(Sighting seen) {
-        Request.Node node = seen.node();
-        boolean mine = node != null
-                && (seen.stamp().owner().equals(owner)
-                        || (seen.isHeldBy(companion())
-                                && node.stat().getEphemeralOwner()
-                                        == core.session().id()));
-        long rival = Math.max(seen.latestRival(owner), mine ? -1 : seen.stamp().since() - 1);
-        boolean newerFormat = !mine && seen.stamp().newerFormat();
-        if (goal == Goal.TAKE_OVER && (mine || !seen.companionsOf(owner).isEmpty())) {
-            goal = Goal.KEEP; // The claim went through, and its reply was lost.
+        long session = core.session().id();
+        if (goal == Goal.TAKE_OVER && claim.hasLeftTrace(seen, session)) {
+            goal = Goal.KEEP; // The first write went through, and its reply was lost.
         }
-        if (goal == Goal.TAKE_OVER && newerFormat) {
-            fail(new IncompatibleException(path + " holds a record in a newer format than this Baton's; upgrade it"));
-            return;
-        }
-        if (goal == Goal.TAKE_OVER) {
-            // Outranks the predecessor whatever the two clocks say.
-            since = Math.max(since, rival + 2);
-        } else if (goal == Goal.KEEP && (rival >= since || newerFormat)) {
+        if (goal == Goal.KEEP && claim.isOutranked(seen, session)) {
             LOG.warn("{} was taken over by a later provider with the same id; this one stops", Text.printable(path));
             goal = Goal.YIELD;
             state = State.SUPERSEDED;
             outcomes.stopped(path, whyStopped());
         }
         if (isLeaving()) {
-            leave(seen, mine);
+            leave(claim.toLeave(seen, session));
+        } else if (goal == Goal.KEEP) {
+            store(seen, session);
+        } else if (seen.stamp().newerFormat()) {
+            fail(new IncompatibleException(path + " holds a record in a newer format than this Baton's; upgrade it"));
         } else {
-            store(seen, mine);
+            claim.outrank(seen);
+            store(seen, session);
         }
     }
 
-    private void store(Sighting seen, boolean mine) {
-        Request.Node node = seen.node();
-        Lifetime lifetime = options.lifetime();
-        byte[] data = InstanceJson.write(intent, owner, since, options);
-        List<Op> ops = new ArrayList<>(seen.claim(companion()));
-        long rightSession = lifetime.mode().isEphemeral() ? core.session().id() : 0;
-        if (node == null || !mine || node.stat().getEphemeralOwner() != rightSession) {
+    private void store(Sighting seen, long session) {
+        if (!claim.stands(seen, session)) {
             state = State.REPAIRING;
-            if (node != null) {
-                ops.add(Op.delete(path, node.stat().getVersion()));
-            }
-            ops.add(new Op.Create(path, data, lifetime.mode(), lifetime.ttlMillis()));
-            writtenVersion = 0;
-        } else if (node.stat().getVersion() != writtenVersion || !Arrays.equals(node.data(), data)) {
-            ops.add(Op.setData(path, data, node.stat().getVersion()));
-            if (lifetime.mode().isEphemeral()) {
-                // Tells readers that are cut off which services to read again.
-                ops.add(Op.setData(Paths.parent(path), Op.NO_DATA, Op.ANY_VERSION));
-            }
-            writtenVersion = node.stat().getVersion() + 1;
-        } else if (!seen.isHeldBy(companion())) {
-            ops.add(Op.check(path, writtenVersion));
-        } else {
+        }
+        List<Op> ops = claim.toStore(intent, seen, session);
+        List<CompletableFuture<Void>> covered = outcomes.waiting();
+        if (ops.isEmpty()) {
             enter(Step.SETTLED);
             settledOn = seen;
             failures = 0;
-            confirm(outcomes.waiting());
-            return;
-        }
-        List<CompletableFuture<Void>> covered = outcomes.waiting();
-        write(ops, () -> {
-            look();
             confirm(covered);
-        });
+        } else {
+            write(ops, () -> {
+                look();
+                confirm(covered);
+            });
+        }
     }
 
     private void confirm(List<CompletableFuture<Void>> covered) {
@@ -356,11 +322,7 @@ final class Provider implements Core.Observer {
         outcomes.stored(covered);
     }
 
-    private void leave(Sighting seen, boolean mine) {
-        List<Op> ops = new ArrayList<>(mine ? seen.vacate() : seen.deletes(seen.companionsOf(owner)));
-        if (mine) {
-            ops.addAll(Sighting.withdrawal(path, requireNonNull(seen.node()).stat()));
-        }
+    private void leave(List<Op> ops) {
         if (ops.isEmpty()) {
             left();
         } else {
@@ -381,25 +343,27 @@ final class Provider implements Core.Observer {
             if (!result.is(Code.CONNECTIONLOSS)) {
                 outcomes.writeAnswered();
             }
-            switch (result.code()) {
-                case OK -> onApplied.run();
-                case CONNECTIONLOSS -> look();
-                case NONODE, NODEEXISTS, BADVERSION -> {
-                    if (result.is(Code.NONODE) && failed instanceof Op.Create) {
-                        makeParent(failed.path());
-                    } else {
-                        conflicted();
-                    }
-                }
-                default -> {
-                    if (result.is(Code.NOTEMPTY) && failed.path().equals(folder)) {
-                        conflicted();
-                    } else {
-                        refused(core.error(write, result));
-                    }
-                }
+            if (result.isOk()) {
+                onApplied.run();
+            } else if (result.is(Code.CONNECTIONLOSS)) {
+                look();
+            } else if (result.is(Code.NONODE) && failed instanceof Op.Create) {
+                makeParent(failed.path());
+            } else if (isRace(result.code(), failed)) {
+                conflicted();
+            } else {
+                refused(core.error(write, result));
             }
         });
+    }
+
+    /** Children of anything but the companions' folder were put there by hand, and no retry gets past them. */
+    private boolean isRace(Code code, Op failed) {
+        return switch (code) {
+            case NONODE, NODEEXISTS, BADVERSION -> true;
+            case NOTEMPTY -> failed.path().equals(claim.folder());
+            default -> false;
+        };
     }
 
     private void makeParent(String child) {
@@ -482,10 +446,6 @@ final class Provider implements Core.Observer {
 
     private boolean isLeaving() {
         return goal == Goal.REMOVE || goal == Goal.YIELD;
-    }
-
-    private String companion() {
-        return Sighting.companion(since, owner, core.session().id());
     }
 
     private BatonException whyStopped() {

@@ -34,11 +34,6 @@ record Sighting(
                 node.isOk() ? InstanceJson.stamp(node.value().data()) : InstanceJson.Stamp.NONE);
     }
 
-    /** With the session in the name, a ghost session's companion is never taken for the live one's. */
-    static String companion(long since, String owner, long sessionId) {
-        return since + "_" + owner + "_" + Long.toHexString(sessionId);
-    }
-
     boolean isHeldBy(String companion) {
         return List.of(companion).equals(companions);
     }

@@ -8,12 +8,14 @@ import dev.baton.session.internal.Errand;
 import dev.baton.session.internal.Op;
 import dev.baton.session.internal.Paths;
 import dev.baton.session.internal.Request;
+import dev.baton.session.internal.Result;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.data.Stat;
 
 /** Operators' passes over the whole registry, on the caller's thread. They leave alone what is not an instance record. */
@@ -22,10 +24,12 @@ final class Sweeps {
 
     private record Found(String path, Stat stat, Instance instance) {}
 
+    private final Core core;
     private final String base;
     private final Errand errand;
 
     Sweeps(Core core, String base, Duration timeout) {
+        this.core = core;
         this.base = base;
         this.errand = new Errand(core, Deadline.after(timeout));
     }
@@ -66,8 +70,13 @@ final class Sweeps {
             }
             List<Op> ops = new ArrayList<>();
             doomed.forEach(found -> ops.addAll(Sighting.withdrawal(found.path(), found.stat())));
-            if (errand.write(new Request.Write(ops)).isOk()) {
+            Request.Write write = new Request.Write(ops);
+            Result<List<Op.Applied>> result = errand.write(write);
+            if (result.isOk()) {
                 return doomed.size();
+            }
+            if (result.is(Code.NOTEMPTY)) {
+                throw core.error(write, result);
             }
         }
     }

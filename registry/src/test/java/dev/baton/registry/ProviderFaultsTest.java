@@ -43,6 +43,7 @@ class ProviderFaultsTest extends RegistryFixture {
         link.resetCounts();
 
         cut(link, session);
+        eventually(() -> assertThat(table.staleness()).isPositive());
         link.heal();
         eventually(() -> assertThat(table.staleness()).isZero());
 
@@ -264,6 +265,28 @@ class ProviderFaultsTest extends RegistryFixture {
         settle(session);
         assertThat(link.requests().stream().filter(request -> !request.isHeartbeat()))
                 .hasSizeLessThan(25);
+    }
+
+    @Test
+    void aRefusedLoginFailsEachCall() {
+        try (SessionManager session = SessionManager.builder(zooKeeper.connectString())
+                .configureCurator(curator -> curator.authorization("no-such-scheme", new byte[1]))
+                .build()) {
+            RouteRegistry registry = RouteRegistry.of(session, base);
+
+            assertThatThrownBy(() -> registry.watchAll(WAIT)).isInstanceOf(AccessDeniedException.class);
+            assertThatThrownBy(() -> registry.register(ORDERS, A, WAIT)).isInstanceOf(AccessDeniedException.class);
+        }
+    }
+
+    @Test
+    void anInstanceNodeWithChildrenIsReportedRatherThanRetried() throws Exception {
+        put(nodeOfA, foreign("a"));
+        put(nodeOfA + "/child", "");
+        RouteRegistry registry = registry();
+
+        assertThatThrownBy(() -> registry.register(ORDERS, A, WAIT)).hasMessageContaining("has children");
+        assertThatThrownBy(() -> registry.clear(WAIT)).hasMessageContaining("has children");
     }
 
     @Test

@@ -12,6 +12,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -157,6 +158,31 @@ class ReaderTest extends RegistryFixture {
         assertThat(endpoints(table)).containsExactly(A.withDraining(true));
         assertThat(count("baton.registry.records.read")).isEqualTo(153);
         assertThat(link.bytesReceived()).isLessThan(5_000);
+    }
+
+    @Test
+    void recordsThatMustBeFetchedAgainComeOneSmallBatchAtATime(Link link) throws Exception {
+        for (int i = 0; i < 200; i++) {
+            put(base + "/orders/" + i, foreign("a"));
+        }
+        SessionManager session = session(link);
+        RouteTable table = RouteRegistry.of(session, base).watchAll(WAIT);
+        cut(link, session);
+        link.resetCounts();
+        link.delay(Duration.ofMillis(50));
+        link.heal();
+        AtomicLong mostUnanswered = new AtomicLong();
+
+        eventually(() -> {
+            long asked = link.requests().stream()
+                    .flatMap(request -> request.paths().stream())
+                    .filter(path -> path.startsWith(base + "/orders/"))
+                    .count();
+            mostUnanswered.accumulateAndGet(asked - (long) (count("baton.registry.records.read") - 200), Math::max);
+            assertThat(count("baton.registry.records.read")).isEqualTo(400);
+        });
+        assertThat(mostUnanswered).hasValueLessThanOrEqualTo(60);
+        assertThat(endpoints(table)).hasSize(200);
     }
 
     @Test
