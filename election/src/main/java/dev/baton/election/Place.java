@@ -10,11 +10,9 @@ import dev.baton.session.internal.Request;
 import dev.baton.session.internal.Session;
 import dev.baton.session.internal.Subscribers;
 import dev.baton.session.internal.WatchKind;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.zookeeper.CreateMode;
-import org.apache.zookeeper.Watcher.Event.EventType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,9 +39,9 @@ final class Place {
     private final Listener listener;
     private final OwnNode node;
     private final CompletableFuture<Void> gone = new CompletableFuture<>();
-    private final Scope lifetime = new Scope();
+    private final Scope round = new Scope();
     private final Subscribers<Runnable> awaitingFront = new Subscribers<>();
-    private final List<String> unwatchedAhead = new ArrayList<>();
+    private boolean announced;
     private boolean atFront;
     private boolean left;
 
@@ -85,57 +83,38 @@ final class Place {
     /** Completes when the node is gone. */
     CompletableFuture<Void> leave() {
         left = true;
-        lifetime.reset();
+        round.reset();
         node.remove();
         return gone;
     }
 
-    /** The only listing: those ahead can leave, but nobody can get in ahead. */
     private void survey() {
-        lifetime.read(session, new Request.GetChildren(layout.candidates(), false), listener::displaced, children -> {
+        round.reset();
+        round.read(session, new Request.GetChildren(layout.candidates(), false), listener::displaced, children -> {
             List<String> names = Layout.inOrder(children == null ? List.of() : children.names());
             int position = names.indexOf(Paths.name(node.path()));
             if (position < 0) {
                 return; // Deleted, which the node is about to report.
             }
-            unwatchedAhead.addAll(names.subList(0, position));
             atFront = position < FRONT;
-            // This place cannot reach the front while that many stand ahead of it.
-            for (int i = 0; i < FRONT && !atFront; i++) {
-                watchOneMore();
+            if (atFront) {
+                awaitingFront.forEach(Runnable::run);
+            } else {
+                // This place cannot reach the front while all of these stand.
+                names.subList(position - FRONT, position).forEach(name -> surveyAfter(layout.candidate(name)));
             }
-            listener.placed(this);
+            if (!announced) {
+                announced = true;
+                listener.placed(this);
+            }
         });
     }
 
-    private void watchOneMore() {
-        if (unwatchedAhead.isEmpty()) {
-            atFront = true;
-            lifetime.reset();
-            awaitingFront.forEach(Runnable::run);
-        } else {
-            Scope watch = new Scope();
-            lifetime.hold(watch::reset);
-            watchUntilGone(layout.candidate(unwatchedAhead.remove(unwatchedAhead.size() - 1)), watch);
-        }
-    }
-
-    private void watchUntilGone(String ahead, Scope watch) {
-        watch.reset();
-        Runnable replace = () -> {
-            watch.reset();
-            watchOneMore();
-        };
-        watch.hold(session.watch(ahead, WatchKind.DATA, event -> {
-            if (event.getType() == EventType.NodeDeleted) {
-                replace.run();
-            } else {
-                watchUntilGone(ahead, watch);
-            }
-        }));
-        watch.read(session, new Request.GetData(ahead, true), listener::displaced, found -> {
+    private void surveyAfter(String ahead) {
+        round.hold(session.watch(ahead, WatchKind.DATA, event -> survey()));
+        round.read(session, new Request.GetData(ahead, true), listener::displaced, found -> {
             if (found == null) {
-                replace.run();
+                survey();
             }
         });
     }
@@ -153,7 +132,7 @@ final class Place {
 
         @Override
         public void gone(@Nullable BatonException cause) {
-            lifetime.reset();
+            round.reset();
             if (!left && cause != null) {
                 listener.displaced(cause);
             }
