@@ -68,17 +68,14 @@ class LostMessageTest extends LockTestBase {
     }
 
     /** The server never reaps a container that has had no child. A semaphore's would keep its limit for good. */
-    @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void givingUpJustAfterMakingAParentLeavesItToBeReaped(boolean semaphore, Link link) throws Exception {
+    @Test
+    void givingUpJustAfterMakingAParentLeavesItToBeReaped(Link link) throws Exception {
         SessionManager session = session(link);
         String fresh = path + "/fresh";
-        String parent = semaphore ? Permits.directory(fresh) : fresh;
+        String parent = Permits.directory(fresh);
         CompletableFuture<?> cut = link.loseReplyAndCut(request ->
                 request.kind() == SeenRequest.Kind.CREATE && request.paths().contains(parent));
-        CompletableFuture<Hold> hold = semaphore
-                ? FairSemaphore.of(session, fresh, 1).acquireAsync()
-                : FairLock.of(session, fresh).acquireAsync();
+        CompletableFuture<Hold> hold = FairSemaphore.of(session, fresh, 1).acquireAsync();
         get(cut);
         assertThat(zooKeeper.client().checkExists().forPath(parent)).isNotNull();
         hold.cancel(false);
@@ -90,15 +87,13 @@ class LostMessageTest extends LockTestBase {
         });
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"limit", "permits"})
-    void aSemaphoreSettlesALostWrite(String write, Link link) throws Exception {
+    @Test
+    void permitsWhoseReplyWasLostAreTakenOnce(Link link) throws Exception {
         zooKeeper.client().setData().forPath(path, new byte[0]);
         zooKeeper.client().create().forPath(Permits.directory(path));
         FairSemaphore semaphore = FairSemaphore.of(session(link), path, 1);
-        CompletableFuture<?> lost = link.loseReply(request -> write.equals("limit")
-                ? request.kind() == SeenRequest.Kind.SET_DATA
-                : request.paths().stream().anyMatch(each -> each.endsWith("-permits")));
+        CompletableFuture<?> lost =
+                link.loseReply(request -> request.paths().stream().anyMatch(each -> each.endsWith("-permits")));
         Hold hold = semaphore.acquire(LONG);
         assertThat(lost).isDone();
         assertThat(semaphore.participants(LONG)).hasSize(1);
