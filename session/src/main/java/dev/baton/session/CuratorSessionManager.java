@@ -121,6 +121,7 @@ final class CuratorSessionManager implements SessionManager, Core.Owner {
 
     private void stop() {
         core.close().join();
+        core.meters().close();
         loop.close();
         callbacks.close();
     }

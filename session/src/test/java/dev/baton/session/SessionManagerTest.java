@@ -192,6 +192,23 @@ class SessionManagerTest extends SessionTestBase {
     }
 
     @Test
+    void aRegistrysListenerThatThrowsDoesNotStopTheClose(LocalZooKeeper zooKeeper) throws Exception {
+        MeterRegistry meters = new SimpleMeterRegistry();
+        meters.config().onMeterRemoved(meter -> {
+            if (meter.getId().getName().equals("baton.session.expiries")) {
+                throw new IllegalStateException("from a listener");
+            }
+        });
+        SessionManager session = SessionManager.builder(zooKeeper.connectString())
+                .meterRegistry(meters)
+                .build();
+        grant(session, path);
+        session.close();
+        eventually(() -> zooKeeper.client().getChildren().forPath(path).isEmpty());
+        assertThat(meters.find("baton.session.state").meters()).isEmpty();
+    }
+
+    @Test
     void managersThatShareARegistryKeepTheirOwnGauges(LocalZooKeeper zooKeeper) {
         MeterRegistry meters = new SimpleMeterRegistry();
         SessionManager.Builder builder =

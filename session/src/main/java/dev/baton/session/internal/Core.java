@@ -252,7 +252,6 @@ public final class Core {
                     closing = true;
                     if (state != SessionState.CLOSED) {
                         stop(SessionState.CLOSED, SessionEvent.Type.CLOSED);
-                        meters.close();
                     }
                 },
                 loop);

@@ -127,11 +127,15 @@ public final class Meters {
         return meter;
     }
 
-    void close() {
+    /** Removes every meter. That calls the registry's listeners, so never on the loop. Safe to repeat. */
+    public void close() {
         synchronized (this) {
+            if (closed) {
+                return;
+            }
             closed = true;
         }
-        registered.forEach(registry::remove);
+        registered.forEach(meter -> CallbackPool.runLogged(() -> registry.remove(meter)));
         synchronized (NAMES_IN_USE) {
             NAMES_IN_USE.getOrDefault(registry, new HashSet<>()).remove(name);
         }
