@@ -63,6 +63,12 @@
       </dependency>
       <dependency>
         <groupId>dev.baton</groupId>
+        <artifactId>baton-queues</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>dev.baton</groupId>
         <artifactId>baton-election</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -1,0 +1,135 @@
+package dev.baton.queues;
+
+import dev.baton.session.BatonException;
+import dev.baton.session.GrantLostException;
+import dev.baton.session.internal.Op;
+import dev.baton.session.internal.OwnNode;
+import dev.baton.session.internal.Request;
+import dev.baton.session.internal.Result;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.data.Stat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A producer's or consumer's ephemeral node, which makes its transactions happen exactly once. Each one also advances the
+ * node's version, so it can simply be sent again after a lost reply: if the version has moved, the first try applied. And
+ * once the node is gone, nothing more can apply. Only one transaction may be under way, so no pipeline can have a hole.
+ */
+final class Receipt {
+    sealed interface Outcome {}
+
+    /** The results are those of the caller's operations, or none if the reply was lost. */
+    record Applied(List<Op.Applied> results) implements Outcome {}
+
+    /** Nothing was applied. */
+    record Refused(Op op, Code code, BatonException error) implements Outcome {
+        /** Whether the node was written or removed by someone else first. */
+        boolean isStale() {
+            return code == Code.BADVERSION || code == Code.NONODE;
+        }
+    }
+
+    /** The node is gone. Unless in doubt, nothing was applied. */
+    record Lapsed(boolean inDoubt) implements Outcome {}
+
+    private final Tree tree;
+    private final String id;
+    private final OwnNode node;
+    private final CompletableFuture<Boolean> standing = new CompletableFuture<>();
+    private final CompletableFuture<Void> gone = new CompletableFuture<>();
+    private int version;
+
+    /** Starts creating the node. */
+    Receipt(Tree tree, String parent) {
+        this.tree = tree;
+        this.id = tree.core().uniqueId();
+        // The check keeps a deleted queue from being made again in part.
+        this.node = new OwnNode(
+                tree.session(),
+                List.of(Op.check(parent)),
+                Op.create(parent + "/" + id, Op.NO_DATA, CreateMode.EPHEMERAL),
+                "A client's node in " + parent,
+                new OwnNode.Listener() {
+                    @Override
+                    public void created() {
+                        standing.complete(true);
+                    }
+
+                    @Override
+                    public void gone(@Nullable BatonException cause) {
+                        if (cause == null
+                                || cause instanceof GrantLostException
+                                || tree.session().hasEnded()) {
+                            gone.complete(null);
+                            standing.complete(false);
+                        } else {
+                            gone.completeExceptionally(cause);
+                            standing.completeExceptionally(cause);
+                        }
+                    }
+                });
+        node.create();
+    }
+
+    String id() {
+        return id;
+    }
+
+    Tree tree() {
+        return tree;
+    }
+
+    /** Gives true once the node stands, or false if it was lost or given up first. */
+    CompletableFuture<Boolean> standing() {
+        return standing;
+    }
+
+    /** Fails if the node could not be made or watched. */
+    CompletableFuture<Void> gone() {
+        return gone;
+    }
+
+    void remove() {
+        node.remove();
+    }
+
+    void write(List<Op> ops, Consumer<Outcome> then) {
+        List<Op> all = new ArrayList<>(ops.size() + 1);
+        all.add(Op.setData(node.path(), Op.NO_DATA, version));
+        all.addAll(ops);
+        Request.Write write = new Request.Write(all);
+        tree.session().retrying(write, result -> then.accept(outcome(write, result)));
+    }
+
+    private Outcome outcome(Request.Write write, Result<List<Op.Applied>> result) {
+        if (result.isOk()) {
+            Stat stat = result.value().get(0).stat();
+            version = stat == null ? version + 1 : stat.getVersion();
+            return new Applied(result.value().subList(1, result.value().size()));
+        }
+        if (result.failedOp() == 0) {
+            if (result.is(Code.BADVERSION) && result.inDoubt()) {
+                version++;
+                return new Applied(List.of());
+            }
+            if (result.inDoubt()
+                    || result.is(Code.BADVERSION)
+                    || result.is(Code.NONODE)
+                    || result.is(Code.SESSIONEXPIRED)) {
+                return new Lapsed(result.inDoubt());
+            }
+        }
+        Op op = write.ops().get(result.failedOp());
+        return new Refused(
+                op,
+                result.code(),
+                result.is(Code.NONODE)
+                        ? tree.layout().missing(op.path())
+                        : tree.core().error(write, result));
+    }
+}

@@ -1,0 +1,131 @@
+package dev.baton.queues;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.queues.internal.Item;
+import dev.baton.queues.internal.Letter;
+import dev.baton.session.IncompatibleException;
+import dev.baton.session.internal.Request;
+import dev.baton.session.internal.StoredFormat;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** The records in a work queue's nodes. One of a newer version is refused with {@link IncompatibleException}. */
+final class Records {
+    static final String NOT_AN_ITEM = "The node did not hold a readable baton-item record";
+
+    private static final StoredFormat ITEM = new StoredFormat("item", 1);
+    private static final StoredFormat DEAD = new StoredFormat("dead-letter", 1);
+    private static final StoredFormat CURSOR = new StoredFormat("cursor", 1);
+    private static final StoredFormat SEGMENT = new StoredFormat("segment", 1);
+    private static final StoredFormat ADMITTED = new StoredFormat("admitted", 1);
+    private static final int ID_BYTES = 12;
+
+    /** The first item of a partition that has never been claimed. */
+    record Cursor(long segment, int offset) {}
+
+    private Records() {}
+
+    static byte[] item(Item item) {
+        return ITEM.wrap(write(item, Records.text(null)));
+    }
+
+    /** Null if the data is no such record. */
+    static @Nullable Item item(String path, byte[] data) {
+        Letter read = ITEM.matches(data) ? read(ITEM.unwrap(path, data), Instant.EPOCH) : null;
+        return read == null ? null : read.item();
+    }
+
+    /** Stands in for a node that holds no item, so that its bytes can be kept as a dead letter. */
+    static Item foreign(String path, Request.Node node) {
+        HexFormat hex = HexFormat.of();
+        String id = hex.toHexDigits(node.stat().getCzxid()) + hex.toHexDigits(path.hashCode());
+        return new Item(id, null, node.stat().getCtime(), 0, node.data());
+    }
+
+    static byte[] letter(Item item, String error) {
+        return DEAD.wrap(write(item, text(error)));
+    }
+
+    static Letter letter(String path, Request.Node node, Instant diedAt) {
+        Letter read = DEAD.matches(node.data()) ? read(DEAD.unwrap(path, node.data()), diedAt) : null;
+        return read != null ? read : new Letter(foreign(path, node), NOT_AN_ITEM, diedAt);
+    }
+
+    private static byte[] text(@Nullable String text) {
+        return requireNonNullElse(text, "").getBytes(UTF_8);
+    }
+
+    private static byte[] write(Item item, byte[] error) {
+        byte[] key = text(item.key());
+        return ByteBuffer.allocate(ID_BYTES + 16 + key.length + error.length + item.bytes().length)
+                .put(HexFormat.of().parseHex(item.id()))
+                .putLong(item.enqueuedAt())
+                .putInt(item.attempts())
+                .putShort((short) key.length)
+                .put(key)
+                .putShort((short) error.length)
+                .put(error)
+                .put(item.bytes())
+                .array();
+    }
+
+    private static @Nullable Letter read(byte[] body, Instant diedAt) {
+        ByteBuffer in = ByteBuffer.wrap(body);
+        try {
+            String id = HexFormat.of().formatHex(take(in, ID_BYTES));
+            long enqueuedAt = in.getLong();
+            int attempts = in.getInt();
+            String key = new String(take(in, Short.toUnsignedInt(in.getShort())), UTF_8);
+            String error = new String(take(in, Short.toUnsignedInt(in.getShort())), UTF_8);
+            Item item = new Item(id, key.isEmpty() ? null : key, enqueuedAt, attempts, take(in, in.remaining()));
+            return attempts < 0 ? null : new Letter(item, error, diedAt);
+        } catch (BufferUnderflowException cutShort) {
+            return null;
+        }
+    }
+
+    private static byte[] take(ByteBuffer in, int count) {
+        byte[] bytes = new byte[count];
+        in.get(bytes);
+        return bytes;
+    }
+
+    static byte[] cursor(Cursor cursor) {
+        return CURSOR.wrap(cursor.segment() + " " + cursor.offset());
+    }
+
+    static Cursor cursor(String path, byte[] data) {
+        String[] parts = numbers(CURSOR, "\\d{1,18} \\d{1,9}", path, data).split(" ", 2);
+        return new Cursor(Long.parseLong(parts[0]), Integer.parseInt(parts[1]));
+    }
+
+    static byte[] segment(int itemBytes) {
+        return SEGMENT.wrap(Integer.toString(itemBytes));
+    }
+
+    /** The size that no item of the segment passes. */
+    static int segment(String path, byte[] data) {
+        return Integer.parseInt(numbers(SEGMENT, "[1-9]\\d{0,6}", path, data));
+    }
+
+    static byte[] admitted(long count) {
+        return ADMITTED.wrap(Long.toString(count));
+    }
+
+    static long admitted(String path, byte[] data) {
+        return Long.parseLong(numbers(ADMITTED, "\\d{1,18}", path, data));
+    }
+
+    private static String numbers(StoredFormat format, String pattern, String path, byte[] data) {
+        String text = format.unwrapText(path, data).strip();
+        if (!text.matches(pattern)) {
+            throw new IncompatibleException(path + " holds a damaged baton-" + format.kind() + " record");
+        }
+        return text;
+    }
+}

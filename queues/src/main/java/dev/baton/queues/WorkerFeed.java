@@ -1,0 +1,89 @@
+package dev.baton.queues;
+
+import dev.baton.queues.internal.Feed;
+import dev.baton.queues.internal.Intake;
+import dev.baton.queues.internal.Job;
+import dev.baton.session.BatonException;
+import dev.baton.session.ClosedException;
+import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Futures;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Feeds one consumer for its whole life, with a new {@link Worker} whenever the last has lost its node or its lease. */
+final class WorkerFeed implements Feed {
+    private final Core core;
+    private final Layout layout;
+    private final Setup setup;
+    private final Intake intake;
+    private @Nullable Worker worker;
+    private boolean started;
+    private boolean closing;
+    private boolean stopped;
+
+    WorkerFeed(Core core, Layout layout, Setup setup, Intake intake) {
+        this.core = core;
+        this.layout = layout;
+        this.setup = setup;
+        this.intake = intake;
+    }
+
+    @Override
+    public void demandChanged() {
+        if (worker != null) {
+            worker.stepSoon();
+        } else if (!started) {
+            started = true;
+            hire();
+        }
+    }
+
+    private void hire() {
+        worker = null;
+        if (closing) {
+            stop(null);
+            return;
+        }
+        Futures.onDone(
+                Tree.onAnySession(
+                        core,
+                        layout,
+                        tree -> setup.open(tree).thenCompose(settings -> {
+                            if (closing) {
+                                return Tree.done(true);
+                            }
+                            core.checkOpen();
+                            Worker hired = new Worker(tree, setup, settings, intake);
+                            worker = hired;
+                            return hired.start().thenApply(ended -> true);
+                        })),
+                ended -> hire(),
+                // Closing the session manager is an ordinary way to stop, but a refused login is not.
+                error -> stop(error instanceof ClosedException ? null : Tree.typed(error)));
+    }
+
+    private void stop(@Nullable BatonException error) {
+        worker = null;
+        if (!stopped) {
+            stopped = true;
+            intake.stopped(error);
+        }
+    }
+
+    @Override
+    public void release(List<Job> jobs) {
+        if (worker != null) {
+            worker.release(jobs);
+        }
+    }
+
+    @Override
+    public void close() {
+        closing = true;
+        if (worker == null) {
+            stop(null);
+        } else {
+            worker.leave();
+        }
+    }
+}

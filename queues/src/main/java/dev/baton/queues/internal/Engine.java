@@ -1,0 +1,35 @@
+package dev.baton.queues.internal;
+
+import dev.baton.queues.DeadLetters;
+import dev.baton.queues.QueueStats;
+import java.util.concurrent.CompletableFuture;
+
+/** One queue instance's store. Methods are called on the loop and must not block, unless they say otherwise. */
+public interface Engine {
+    /** Makes an engine without contacting its store. */
+    interface Factory {
+        Host host();
+
+        Engine create(QueueOptions options, Outbox outbox);
+    }
+
+    /** Throws if the store's client is closed for good. Thread-safe. */
+    void checkOpen();
+
+    /** Reads the stored settings, creating the queue if need be, and holds them against the options. */
+    CompletableFuture<Settings> open();
+
+    /** The outbox has changed. The engine takes its puts until {@link Outbox#rest} says that none is left. */
+    void putsWaiting();
+
+    /** A new consumer's supply of items. It does nothing before its first {@link Feed#demandChanged}. */
+    Feed feed(Intake intake);
+
+    CompletableFuture<QueueStats> stats();
+
+    /** Thread-safe, and its methods block. */
+    DeadLetters deadLetters();
+
+    /** Lets go of whatever puts needed. The outbox is closed by now. */
+    CompletableFuture<Void> close();
+}

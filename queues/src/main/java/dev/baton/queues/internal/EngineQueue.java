@@ -1,0 +1,223 @@
+package dev.baton.queues.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.queues.Codec;
+import dev.baton.queues.DeadLetters;
+import dev.baton.queues.PolledDelivery;
+import dev.baton.queues.PutOptions;
+import dev.baton.queues.QueueConsumer;
+import dev.baton.queues.QueueSettings;
+import dev.baton.queues.QueueStats;
+import dev.baton.queues.WorkQueue;
+import dev.baton.session.BatonException;
+import dev.baton.session.InvalidInputException;
+import dev.baton.session.LimitExceededException;
+import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.Futures;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link WorkQueue} of every engine. */
+final class EngineQueue<T> implements WorkQueue<T> {
+    /** How long closing waits for the store. */
+    static final Duration CLOSE_LIMIT = Duration.ofSeconds(5);
+
+    private final Host host;
+    private final String path;
+    private final Codec<T> codec;
+    private final QueueMeters meters;
+    private final Outbox outbox;
+    private final Engine engine;
+    private final Dispatcher.Context<T> context;
+    private final Set<Dispatcher<T>> consumers = new LinkedHashSet<>();
+    private @Nullable Pollers<T> pollers;
+    private volatile boolean closed;
+
+    EngineQueue(QueueOptions options, Codec<T> codec, Engine.Factory engines) {
+        this.host = engines.host();
+        this.path = options.path();
+        this.codec = codec;
+        this.meters = new QueueMeters(host, path, this::count);
+        this.outbox = new Outbox(host, path, this::putsWaiting, meters.puts::increment);
+        this.engine = engines.create(options, outbox);
+        this.context = new Dispatcher.Context<>(host, options, codec, engine, meters);
+    }
+
+    private void putsWaiting() {
+        meters.queueUsed();
+        engine.putsWaiting();
+    }
+
+    private CompletableFuture<QueueStats> count() {
+        return engine.stats();
+    }
+
+    @Override
+    public String put(T item, PutOptions options, Duration timeout) throws InterruptedException {
+        return putAll(List.of(requireNonNull(item, "item")), options, timeout).get(0);
+    }
+
+    @Override
+    public List<String> putAll(Collection<? extends T> items, PutOptions options, Duration timeout)
+            throws InterruptedException {
+        Deadline deadline = Deadline.after(timeout);
+        checkOpen();
+        List<Put> puts = new ArrayList<>(items.size());
+        for (T item : items) {
+            puts.add(encode(item, options, false));
+        }
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        return puts.isEmpty() ? List.of() : List.copyOf(outbox.store(puts, deadline));
+    }
+
+    @Override
+    public CompletableFuture<String> putAsync(T item, PutOptions options) {
+        try {
+            checkOpen();
+            Put put = encode(item, options, true);
+            outbox.addAsync(put);
+            return put.result;
+        } catch (BatonException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    private Put encode(T item, PutOptions options, boolean exposed) {
+        requireNonNull(item, "item");
+        byte[] bytes;
+        try {
+            bytes = requireNonNull(codec.encode(item), "The codec returned null");
+        } catch (Exception e) {
+            throw new InvalidInputException("Cannot encode an item for " + path + ": " + e, e);
+        }
+        if (bytes.length > MAX_ITEM_BYTES) {
+            throw new LimitExceededException("An item for " + path + " takes " + bytes.length
+                    + " bytes, and the limit is " + MAX_ITEM_BYTES + "; store it elsewhere and put a reference");
+        }
+        return Put.of(
+                options.key().orElse(null),
+                bytes,
+                host.loop().wallMillis(),
+                options.delay().toMillis(),
+                exposed);
+    }
+
+    @Override
+    public QueueConsumer consume(int concurrency, Handler<T> handler) {
+        return start(new Handlers<>(context, concurrency, requireNonNull(handler, "handler"), null));
+    }
+
+    @Override
+    public QueueConsumer consumeAsync(int concurrency, AsyncHandler<T> handler) {
+        return start(new Handlers<>(context, concurrency, null, requireNonNull(handler, "handler")));
+    }
+
+    private QueueConsumer start(Handlers<T> handlers) {
+        register(handlers);
+        handlers.start();
+        return handlers;
+    }
+
+    private synchronized void register(Dispatcher<T> consumer) {
+        checkOpen();
+        consumers.add(consumer);
+        Futures.onDone(consumer.ended, () -> {
+            synchronized (this) {
+                consumers.remove(consumer);
+            }
+        });
+    }
+
+    @Override
+    public Optional<PolledDelivery<T>> poll(Duration timeout) throws InterruptedException {
+        return pollers().poll(Deadline.after(timeout));
+    }
+
+    private synchronized Pollers<T> pollers() {
+        checkOpen();
+        if (pollers == null || pollers.isStopping()) {
+            pollers = new Pollers<>(context);
+            register(pollers);
+        }
+        return pollers;
+    }
+
+    @Override
+    public QueueStats stats(Duration timeout) throws InterruptedException {
+        QueueStats stats = ask(engine::stats, timeout);
+        meters.saw(stats);
+        return stats;
+    }
+
+    @Override
+    public QueueSettings settings(Duration timeout) throws InterruptedException {
+        return ask(engine::open, timeout);
+    }
+
+    private <R> R ask(Supplier<CompletableFuture<R>> question, Duration timeout) throws InterruptedException {
+        checkOpen();
+        host.loop().execute(meters::queueUsed);
+        return Waits.read(host.loop(), question, Deadline.after(timeout), path);
+    }
+
+    @Override
+    public DeadLetters deadLetters() {
+        checkOpen();
+        return engine.deadLetters();
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw outbox.closedError();
+        }
+        engine.checkOpen();
+    }
+
+    @Override
+    public void close() {
+        List<Dispatcher<T>> open;
+        synchronized (this) {
+            open = List.copyOf(consumers);
+        }
+        open.forEach(Dispatcher::stop);
+        try {
+            // Puts stay open so far, since a handler that is finishing may need one.
+            for (Dispatcher<T> consumer : open) {
+                consumer.awaitStop();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+            open = List.copyOf(consumers);
+        }
+        open.forEach(Dispatcher::stop);
+        Deadline deadline = Deadline.after(CLOSE_LIMIT);
+        deadline.awaitUninterruptibly(outbox.whenRested());
+        deadline.awaitUninterruptibly(Waits.start(host.loop(), () -> {
+            meters.close();
+            outbox.close();
+            return engine.close();
+        }));
+    }
+
+    @Override
+    public String toString() {
+        return "WorkQueue[" + path + "]";
+    }
+}

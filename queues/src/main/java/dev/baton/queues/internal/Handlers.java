@@ -1,0 +1,247 @@
+package dev.baton.queues.internal;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.baton.queues.QueueConsumer;
+import dev.baton.queues.WorkQueue;
+import dev.baton.session.InvalidInputException;
+import dev.baton.session.internal.Futures;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a handler on up to so many jobs at a time. Runners on the callback executor take one job after another, so quick
+ * handlers cost no thread switch each. It asks for more jobs than it has slots only while handlers prove quick.
+ */
+final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
+    private static final int MAX_CONCURRENCY = 10_000;
+    /** It claims ahead what it expects to start within this time. */
+    private static final long HORIZON = MILLISECONDS.toNanos(50);
+
+    private static final int MAX_AHEAD = 2_000;
+    private static final ThreadLocal<@Nullable Object> RUNNING_FOR = new ThreadLocal<>();
+
+    private final int concurrency;
+    private final WorkQueue.@Nullable Handler<T> blocking;
+    private final WorkQueue.@Nullable AsyncHandler<T> async;
+    private final CompletableFuture<Void> usersView = new CompletableFuture<>();
+
+    // Under the lock.
+    private int busySlots;
+    private int runners;
+    private int startingRunners;
+    /** Jobs that were taken, and whose end the loop has not seen yet. */
+    private int unreported;
+
+    // On the loop.
+    private long meanNanos;
+    private int recentlyHandled;
+
+    /** Takes exactly one of the two handlers. */
+    Handlers(
+            Context<T> context,
+            int concurrency,
+            WorkQueue.@Nullable Handler<T> blocking,
+            WorkQueue.@Nullable AsyncHandler<T> async) {
+        super(context);
+        if (concurrency < 1 || concurrency > MAX_CONCURRENCY) {
+            throw new InvalidInputException(
+                    "concurrency must be from 1 to " + MAX_CONCURRENCY + ", not " + concurrency);
+        }
+        this.concurrency = concurrency;
+        this.blocking = blocking;
+        this.async = async;
+        Futures.onDone(
+                ended,
+                none -> context.host().callbacks().execute(() -> usersView.complete(null)),
+                error -> context.host().callbacks().execute(() -> usersView.completeExceptionally(error)));
+    }
+
+    @Override
+    public int slots() {
+        return concurrency;
+    }
+
+    @Override
+    public int lookahead() {
+        return ahead() / concurrency;
+    }
+
+    /** Never more than it has handled lately, so that one quick item does not bring a thousand slow ones. */
+    private int ahead() {
+        return (int) Math.min(recentlyHandled, HORIZON * concurrency / Math.max(1, meanNanos));
+    }
+
+    @Override
+    int shortfall(int waitingJobs) {
+        int free = concurrency - busySlots;
+        int ahead = ahead();
+        // Refilling at half makes for few, large claims.
+        return waitingJobs > free + ahead / 2 ? 0 : free + ahead - waitingJobs;
+    }
+
+    @Override
+    void fellBehind() {
+        recentlyHandled = 0;
+    }
+
+    @Override
+    void dispatch() {
+        synchronized (this) {
+            // One at a time: each runner that finds a job starts the next, so no more threads wake than are needed.
+            if (startingRunners > 0 || runners >= (async == null ? concurrency : 1) || !canStart()) {
+                return;
+            }
+            runners++;
+            startingRunners++;
+        }
+        context.host().callbacks().execute(this::run);
+    }
+
+    private boolean canStart() {
+        return busySlots < concurrency && startable() > 0;
+    }
+
+    private void run() {
+        synchronized (this) {
+            startingRunners--;
+        }
+        RUNNING_FOR.set(this);
+        try {
+            for (Job job = takeOrRetire(); job != null; job = takeOrRetire()) {
+                dispatch();
+                handle(job);
+            }
+        } finally {
+            RUNNING_FOR.remove();
+        }
+    }
+
+    private synchronized @Nullable Job takeOrRetire() {
+        if (!canStart()) {
+            runners--;
+            return null;
+        }
+        busySlots++;
+        unreported++;
+        return nextJob();
+    }
+
+    private void handle(Job job) {
+        T item = job.isValid() ? decode(job) : null;
+        if (item == null) {
+            freeSlot();
+            loop.execute(this::reported);
+            return;
+        }
+        Attempt<T> attempt = new Attempt<>(job, item, loop.now());
+        if (blocking != null) {
+            handleBlocking(blocking, attempt);
+        } else {
+            handleAsync(requireNonNull(async), attempt);
+        }
+    }
+
+    private void handleBlocking(WorkQueue.Handler<T> handler, Attempt<T> attempt) {
+        String error = null;
+        attempt.enter();
+        begin(attempt);
+        try {
+            handler.handle(attempt);
+        } catch (Throwable e) {
+            error = describe(e);
+        }
+        attempt.exit();
+        String outcome = error;
+        long took = loop.now() - attempt.startedAt;
+        freeSlot();
+        loop.execute(() -> {
+            learn(took);
+            conclude(attempt, outcome, stored -> {});
+            reported();
+        });
+    }
+
+    private void handleAsync(WorkQueue.AsyncHandler<T> handler, Attempt<T> attempt) {
+        begin(attempt);
+        try {
+            CompletionStage<?> stage = requireNonNull(handler.handle(attempt), "The handler returned null");
+            Futures.onDone(stage, value -> stageEnded(attempt, null), e -> stageEnded(attempt, describe(e)));
+        } catch (Throwable e) {
+            stageEnded(attempt, describe(e));
+        }
+    }
+
+    private void stageEnded(Attempt<T> attempt, @Nullable String error) {
+        loop.execute(() -> {
+            if (conclude(attempt, error, stored -> {})) {
+                stageOver(attempt);
+            }
+        });
+    }
+
+    private void stageOver(Attempt<T> attempt) {
+        learn(loop.now() - attempt.startedAt);
+        freeSlot();
+        dispatch();
+        reported();
+    }
+
+    /** A blocked thread keeps its slot until it returns. A stage costs nothing, and may never end. */
+    @Override
+    void takenBack(Attempt<T> attempt) {
+        if (async == null) {
+            attempt.interrupt();
+        } else {
+            stageOver(attempt);
+        }
+    }
+
+    private void learn(long tookNanos) {
+        meanNanos = recentlyHandled == 0
+                ? tookNanos
+                : meanNanos + (tookNanos - meanNanos) / Math.min(recentlyHandled + 1, 64);
+        recentlyHandled = Math.min(recentlyHandled + 1, MAX_AHEAD);
+    }
+
+    private synchronized void freeSlot() {
+        busySlots--;
+    }
+
+    private void reported() {
+        synchronized (this) {
+            unreported--;
+        }
+        progress();
+    }
+
+    @Override
+    synchronized boolean isRunning() {
+        return unreported > 0;
+    }
+
+    @Override
+    public CompletionStage<Void> whenStopped() {
+        return usersView.minimalCompletionStage();
+    }
+
+    @Override
+    void awaitStop() throws InterruptedException {
+        // Waiting for handlers from inside one would never end.
+        if (!equals(RUNNING_FOR.get())) {
+            super.awaitStop();
+        }
+    }
+
+    @Override
+    public void close() {
+        stop();
+        try {
+            awaitStop();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,14 @@
+package dev.baton.queues.internal;
+
+import dev.baton.session.internal.Loop;
+import dev.baton.session.internal.Meters;
+import java.util.concurrent.Executor;
+import java.util.random.RandomGenerator;
+
+/**
+ * What a queue runs on.
+ *
+ * @param callbacks where users' code runs
+ * @param random used on the loop only
+ */
+public record Host(Loop loop, Executor callbacks, RandomGenerator random, Meters meters) {}

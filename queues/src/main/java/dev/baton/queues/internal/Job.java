@@ -1,0 +1,29 @@
+package dev.baton.queues.internal;
+
+import dev.baton.session.BatonException;
+import org.jspecify.annotations.Nullable;
+
+/** One claimed item. It is settled at most once, on the loop; an engine refuses that if the claim is lost. */
+public interface Job {
+    /** Hears on the loop that an outcome is stored, or why not. */
+    @FunctionalInterface
+    interface Done {
+        void accept(@Nullable BatonException error);
+    }
+
+    /** Its attempts are those before this one. Thread-safe. */
+    Item item();
+
+    Settings settings();
+
+    /** Whether the claim stands. Thread-safe, and with no I/O. */
+    boolean isValid();
+
+    void ack(Done done);
+
+    /** Counts this attempt, and has the item delivered again after the delay. */
+    void retry(long delayMillis, Done done);
+
+    /** Counts this attempt, and makes the item a dead letter. */
+    void bury(String error, Done done);
+}

@@ -1,0 +1,298 @@
+package dev.baton.queues.internal;
+
+import dev.baton.queues.IncompletePutException;
+import dev.baton.queues.QueueFullException;
+import dev.baton.session.BatonException;
+import dev.baton.session.ClosedException;
+import dev.baton.session.DeadlineExceededException;
+import dev.baton.session.LimitExceededException;
+import dev.baton.session.OutcomeUnknownException;
+import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.Futures;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The puts that wait for the store, in order. Callers add and withdraw them on any thread. An engine takes them in batches
+ * on the loop, and reports each as stored or failed, or puts it back.
+ */
+public final class Outbox {
+    private static final long BYTES = 32 << 20;
+    /** About what a put's objects take beside its bytes. */
+    private static final int OVERHEAD = 160;
+
+    private final Host host;
+    private final String path;
+    private final Runnable wakeEngine;
+    private final IntConsumer onStored;
+    private final Deque<Put> waiting = new ArrayDeque<>();
+    private CompletableFuture<Void> rested = CompletableFuture.completedFuture(null);
+    private long bytes;
+    private int withdrawn;
+    private boolean closed;
+    private volatile boolean full;
+    private @Nullable String idPrefix;
+    private int ids;
+
+    /** Both callbacks run on the loop. */
+    public Outbox(Host host, String path, Runnable wakeEngine, IntConsumer onStored) {
+        this.host = host;
+        this.path = path;
+        this.wakeEngine = wakeEngine;
+        this.onStored = onStored;
+    }
+
+    /** Adds puts whose caller waits for them, which bounds their memory. Each is stored only if those before it are. */
+    public void add(List<Put> puts) {
+        for (int i = 1; i < puts.size(); i++) {
+            puts.get(i - 1).next = puts.get(i);
+        }
+        enqueue(puts, Long.MAX_VALUE);
+    }
+
+    /** Adds a put whose future users hold. */
+    void addAsync(Put put) {
+        enqueue(List.of(put), BYTES);
+        Futures.onDone(put.result, id -> {}, error -> withdraw(List.of(put)));
+    }
+
+    private void enqueue(List<Put> puts, long limit) {
+        synchronized (this) {
+            if (closed) {
+                throw closedError();
+            }
+            if (bytes >= limit) {
+                throw new LimitExceededException("The puts that wait for " + path + " take " + (BYTES >> 20)
+                        + " MiB; let some finish before adding more");
+            }
+            for (Put put : puts) {
+                waiting.add(put);
+                bytes += put.size() + OVERHEAD;
+            }
+            if (!rested.isDone()) {
+                return;
+            }
+            rested = new CompletableFuture<>();
+        }
+        host.loop().execute(wakeEngine);
+    }
+
+    /** Adds the puts and waits for their results. Not on the loop. */
+    public List<String> store(List<Put> puts, Deadline deadline) throws InterruptedException {
+        add(puts);
+        boolean wasFull;
+        try {
+            for (Put put : puts) {
+                if (!deadline.await(put.result)) {
+                    break;
+                }
+            }
+            wasFull = full;
+        } finally {
+            withdraw(puts);
+        }
+        List<String> results = new ArrayList<>(puts.size());
+        try {
+            for (Put put : puts) {
+                results.add(resultOf(put, deadline, wasFull));
+            }
+        } catch (BatonException e) {
+            throw results.isEmpty() ? e : new IncompletePutException(results.size(), puts.size(), e);
+        }
+        return results;
+    }
+
+    private String resultOf(Put put, Deadline deadline, boolean wasFull) {
+        if (!put.result.isDone()) {
+            throw new OutcomeUnknownException("A put to " + path + " was sent, but not answered within " + deadline);
+        }
+        if (!put.result.isCancelled()) {
+            return Futures.valueOf(put.result);
+        }
+        throw wasFull
+                ? new QueueFullException("The queue at " + path + " stayed full for " + deadline)
+                : new DeadlineExceededException("A put to " + path + " did not get through within " + deadline);
+    }
+
+    private void withdraw(List<Put> puts) {
+        List<Put> unsent = new ArrayList<>();
+        synchronized (this) {
+            for (Put put : puts) {
+                if (put.stage == Put.Stage.WAITING) {
+                    leave(put);
+                    unsent.add(put);
+                }
+            }
+        }
+        unsent.forEach(put -> put.result.cancel(false));
+        if (!unsent.isEmpty() && isEmpty()) {
+            // An engine that waits for room, or for a connection, can rest.
+            host.loop().execute(wakeEngine);
+        }
+    }
+
+    /** Ends a put that is still in line. Those are swept out in bulk, so that many timeouts stay cheap. */
+    private void leave(Put put) {
+        end(put);
+        if (++withdrawn > waiting.size() / 8) {
+            waiting.removeIf(each -> each.stage == Put.Stage.OVER);
+            withdrawn = 0;
+        }
+    }
+
+    private void end(Put put) {
+        put.stage = Put.Stage.OVER;
+        bytes -= put.size() + OVERHEAD;
+    }
+
+    /**
+     * The next puts, at least one if any waits.
+     *
+     * @param bytesPerPut what the engine adds to each
+     */
+    public synchronized List<Put> take(int maxCount, long maxBytes, long bytesPerPut) {
+        List<Put> batch = new ArrayList<>();
+        long size = 0;
+        for (Put put = first(); put != null && batch.size() < maxCount; put = first()) {
+            size += put.size() + bytesPerPut;
+            if (size > maxBytes && !batch.isEmpty()) {
+                break;
+            }
+            waiting.remove();
+            put.stage = Put.Stage.TAKEN;
+            Item item = put.item;
+            if (item.id().isEmpty()) {
+                put.item = new Item(nextId(), item.key(), item.enqueuedAt(), 0, item.bytes());
+            }
+            batch.add(put);
+        }
+        return batch;
+    }
+
+    private synchronized boolean isEmpty() {
+        return first() == null;
+    }
+
+    private @Nullable Put first() {
+        while (!waiting.isEmpty() && waiting.element().stage == Put.Stage.OVER) {
+            waiting.remove();
+        }
+        return waiting.peek();
+    }
+
+    /** Ids of one outbox sort in the order of their puts. */
+    private String nextId() {
+        if (idPrefix == null || ids == 0) {
+            idPrefix = HexFormat.of().toHexDigits(host.random().nextLong());
+        }
+        return idPrefix + HexFormat.of().toHexDigits(ids++);
+    }
+
+    /** Returns a batch that was certainly not stored to the front, but for those puts that have been reported. */
+    public void putBack(List<Put> batch) {
+        synchronized (this) {
+            for (int i = batch.size() - 1; i >= 0; i--) {
+                Put put = batch.get(i);
+                if (put.stage == Put.Stage.TAKEN) {
+                    put.stage = Put.Stage.WAITING;
+                    waiting.addFirst(put);
+                }
+            }
+            if (!closed) {
+                return;
+            }
+        }
+        failWaiting(closedError());
+    }
+
+    public void stored(List<Put> batch) {
+        synchronized (this) {
+            batch.forEach(this::end);
+        }
+        onStored.accept(batch.size());
+        report(batch, put -> put.result.complete(put.item.id()));
+    }
+
+    /** Reports a move whose source was gone. */
+    public void skipped(Put put) {
+        synchronized (this) {
+            end(put);
+        }
+        put.result.complete("");
+    }
+
+    /** Fails puts that were taken, and those that may not be stored without them. */
+    public void fail(List<Put> puts, BatonException error) {
+        List<Put> failed = new ArrayList<>();
+        synchronized (this) {
+            for (Put first : puts) {
+                for (Put put = first; put != null && put.stage != Put.Stage.OVER; put = put.next) {
+                    end(put);
+                    failed.add(put);
+                }
+            }
+        }
+        report(failed, put -> put.result.completeExceptionally(error));
+    }
+
+    public void failWaiting(BatonException error) {
+        fail(take(Integer.MAX_VALUE, Long.MAX_VALUE, 0), error);
+    }
+
+    private void report(List<Put> puts, Consumer<Put> complete) {
+        List<Put> exposed = new ArrayList<>();
+        for (Put put : puts) {
+            if (put.exposed) {
+                exposed.add(put);
+            } else {
+                complete.accept(put);
+            }
+        }
+        if (!exposed.isEmpty()) {
+            host.callbacks().execute(() -> exposed.forEach(complete));
+        }
+    }
+
+    /** Whether puts wait because the queue is at its capacity, which decides the error of one that times out. */
+    public void setFull(boolean full) {
+        this.full = full;
+    }
+
+    /** For an engine with no batch under way: true if nothing waits, and then the next put wakes it. */
+    public boolean rest() {
+        CompletableFuture<Void> done;
+        synchronized (this) {
+            if (first() != null) {
+                return false;
+            }
+            done = rested;
+            rested = CompletableFuture.completedFuture(null);
+        }
+        done.complete(null);
+        return true;
+    }
+
+    /** Completes when nothing waits or is under way. */
+    public synchronized CompletableFuture<Void> whenRested() {
+        return rested;
+    }
+
+    /** Fails the puts that wait, and refuses more. On the loop. */
+    public void close() {
+        synchronized (this) {
+            closed = true;
+        }
+        failWaiting(closedError());
+    }
+
+    ClosedException closedError() {
+        return new ClosedException("The queue at " + path + " has been closed");
+    }
+}

@@ -1,0 +1,219 @@
+package dev.baton.queues.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.queues.PolledDelivery;
+import dev.baton.session.BatonException;
+import dev.baton.session.ClosedException;
+import dev.baton.session.EndReason;
+import dev.baton.session.GrantLostException;
+import dev.baton.session.OutcomeUnknownException;
+import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.Futures;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Hands jobs to the threads that poll one queue instance, first come first served. It claims nothing ahead. */
+final class Pollers<T> extends Dispatcher<T> {
+    /** A thread that waits for a job. */
+    private record Caller(CompletableFuture<Job> job) {}
+
+    private final Set<Caller> callers = new LinkedHashSet<>();
+    private final Set<Attempt<T>> unsettled = new LinkedHashSet<>();
+    /** Jobs in callers' hands, whether decoded yet or not. */
+    private int handedOut;
+    /** After an empty poll it keeps asking for a moment, so that polling in a loop keeps its place among idle consumers. */
+    private long lingerUntil;
+
+    private boolean lingering;
+
+    Pollers(Context<T> context) {
+        super(context);
+    }
+
+    Optional<PolledDelivery<T>> poll(Deadline deadline) throws InterruptedException {
+        do {
+            Job job = awaitJob(deadline);
+            if (job == null) {
+                break;
+            }
+            T item = job.isValid() ? decode(job) : null;
+            if (item != null) {
+                Polled delivery = new Polled(job, item);
+                loop.execute(() -> handOver(delivery));
+                return Optional.of(delivery);
+            }
+            loop.execute(this::returned);
+        } while (deadline.nanosLeft() > 0);
+        return Optional.empty();
+    }
+
+    private @Nullable Job awaitJob(Deadline deadline) throws InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        Caller caller = new Caller(new CompletableFuture<>());
+        loop.execute(() -> {
+            callers.add(caller);
+            if (isStopping()) {
+                stop();
+            } else {
+                dispatch();
+                progress();
+            }
+        });
+        try {
+            deadline.await(caller.job());
+        } catch (InterruptedException e) {
+            if (giveUp(caller)) {
+                throw e;
+            }
+            // The job is this caller's by now, and must not be dropped.
+            Thread.currentThread().interrupt();
+        }
+        return giveUp(caller) ? null : Futures.valueOf(caller.job());
+    }
+
+    private boolean giveUp(Caller caller) {
+        if (!caller.job().cancel(false)) {
+            return false;
+        }
+        loop.execute(() -> {
+            callers.remove(caller);
+            lingerUntil = loop.now() + PATIENCE;
+            if (!lingering) {
+                linger();
+            }
+        });
+        return true;
+    }
+
+    private void linger() {
+        long left = lingerUntil - loop.now();
+        lingering = left > 0;
+        if (lingering) {
+            loop.schedule(left, this::linger);
+        }
+        progress();
+    }
+
+    @Override
+    synchronized void dispatch() {
+        while (startable() > 0 && !callers.isEmpty()) {
+            Caller caller = callers.iterator().next();
+            callers.remove(caller);
+            if (caller.job().complete(peekJob())) {
+                nextJob();
+                handedOut++;
+                lingerUntil = loop.now();
+            }
+        }
+    }
+
+    private void handOver(Polled delivery) {
+        unsettled.add(delivery);
+        begin(delivery);
+        if (isStopping()) {
+            stop();
+        }
+    }
+
+    private void returned() {
+        handedOut--;
+        progress();
+    }
+
+    private int asking() {
+        return Math.max(callers.size(), lingering && lingerUntil - loop.now() > 0 ? 1 : 0);
+    }
+
+    @Override
+    int shortfall(int waitingJobs) {
+        return asking() - waitingJobs;
+    }
+
+    @Override
+    public int slots() {
+        return handedOut + asking();
+    }
+
+    @Override
+    public int lookahead() {
+        return 0;
+    }
+
+    @Override
+    boolean isRunning() {
+        return handedOut > 0;
+    }
+
+    @Override
+    void takenBack(Attempt<T> attempt) {
+        unsettled.remove(attempt);
+        returned();
+    }
+
+    @Override
+    void stopping(@Nullable BatonException error) {
+        for (Caller caller : callers) {
+            caller.job()
+                    .completeExceptionally(
+                            error != null
+                                    ? error
+                                    : new ClosedException(
+                                            "The queue at " + context.options().path() + " has been closed"));
+        }
+        callers.clear();
+        for (Attempt<T> attempt : List.copyOf(unsettled)) {
+            conclude(attempt, "Its queue was closed before it was acknowledged", stored -> {});
+            takenBack(attempt);
+        }
+    }
+
+    private final class Polled extends Attempt<T> implements PolledDelivery<T> {
+        private boolean settledByCaller;
+
+        Polled(Job job, T item) {
+            super(job, item, loop.now());
+        }
+
+        @Override
+        public void ack(Duration timeout) throws InterruptedException {
+            settle(null, Deadline.after(timeout));
+        }
+
+        @Override
+        public void retry(String error, Duration timeout) throws InterruptedException {
+            settle(requireNonNull(error, "error"), Deadline.after(timeout));
+        }
+
+        private void settle(@Nullable String error, Deadline deadline) throws InterruptedException {
+            CompletableFuture<Optional<BatonException>> refusal = new CompletableFuture<>();
+            loop.execute(() -> {
+                if (conclude(this, error, why -> refusal.complete(Optional.ofNullable(why)))) {
+                    settledByCaller = true;
+                    takenBack(this);
+                } else if (settledByCaller) {
+                    refusal.complete(
+                            Optional.of(new GrantLostException(this + " is settled already", EndReason.RELEASED)));
+                } else {
+                    refusal.complete(Optional.of(new GrantLostException(
+                            this + " was taken back: its time ran out or its queue was closed",
+                            EndReason.LEASE_LAPSED)));
+                }
+            });
+            if (!deadline.await(refusal)) {
+                throw new OutcomeUnknownException("The outcome of " + this + " was not confirmed within " + deadline);
+            }
+            Optional<BatonException> why = refusal.join();
+            if (why.isPresent()) {
+                throw why.get();
+            }
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package dev.baton.queues.internal;
+
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.baton.queues.QueueStats;
+import dev.baton.session.Subscription;
+import dev.baton.session.internal.Futures;
+import dev.baton.session.internal.Loop;
+import dev.baton.session.internal.Meters;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/** One queue instance's meters. The gauges cost requests, so they are kept fresh only while someone reads them. */
+final class QueueMeters {
+    private static final long REFRESH = SECONDS.toNanos(5);
+    private static final long FORGOTTEN_AFTER = MINUTES.toNanos(3);
+
+    final Counter puts;
+    final Counter acked;
+    final Counter retried;
+    final Counter dead;
+    final Counter lost;
+    final Counter redeliveries;
+    final Timer handling;
+
+    private final Meters meters;
+    private final Tags tags;
+    private final Loop loop;
+    private final Supplier<CompletableFuture<QueueStats>> source;
+    private final List<Subscription> gauges;
+    private volatile @Nullable QueueStats latest;
+    private long lastRead;
+    private boolean refreshing;
+    private boolean used;
+    private boolean closed;
+
+    QueueMeters(Host host, String path, Supplier<CompletableFuture<QueueStats>> source) {
+        this.meters = host.meters();
+        this.loop = host.loop();
+        this.source = source;
+        tags = meters.pathTag("queue", path);
+        puts = meters.counter("baton.queue.puts", "Items stored", tags);
+        acked = outcome("acked");
+        retried = outcome("retried");
+        dead = outcome("dead");
+        lost = outcome("lost");
+        redeliveries = meters.counter("baton.queue.redeliveries", "Deliveries after an item's first", tags);
+        handling = meters.timer("baton.queue.handling", "Time from the start of a delivery to its outcome", tags);
+        gauges = List.of(
+                items("ready", QueueStats::ready),
+                items("in_flight", QueueStats::inFlight),
+                items("delayed", QueueStats::delayed),
+                items("dead", QueueStats::dead),
+                meters.secondsGauge(
+                        "baton.queue.oldest.age",
+                        "How long the oldest ready item has waited",
+                        tags,
+                        () -> read(stats -> stats.oldestAge().toMillis() / 1000.0)));
+    }
+
+    private Counter outcome(String outcome) {
+        return meters.counter("baton.queue.deliveries", "Deliveries that have ended", tags.and("outcome", outcome));
+    }
+
+    private Subscription items(String state, ToDoubleFunction<QueueStats> count) {
+        return meters.gauge(
+                "baton.queue.items",
+                "Items in the store",
+                tags.and("state", state),
+                Meters.Merge.MAX,
+                () -> read(count));
+    }
+
+    private double read(ToDoubleFunction<QueueStats> figure) {
+        loop.execute(() -> {
+            lastRead = loop.now();
+            if (!refreshing) {
+                refresh();
+            }
+        });
+        QueueStats stats = latest;
+        return stats == null ? 0 : figure.applyAsDouble(stats);
+    }
+
+    private void refresh() {
+        refreshing = used && !closed && loop.now() - lastRead < FORGOTTEN_AFTER;
+        if (refreshing) {
+            Futures.onDone(source.get().thenAccept(this::saw), () -> loop.schedule(REFRESH, this::refresh));
+        }
+    }
+
+    /** Until now a scrape sends nothing, since that would create a queue that was only built. On the loop. */
+    void queueUsed() {
+        used = true;
+    }
+
+    void saw(QueueStats stats) {
+        latest = stats;
+    }
+
+    /** On the loop. */
+    void close() {
+        closed = true;
+        gauges.forEach(Subscription::close);
+    }
+}

@@ -1,0 +1,221 @@
+package dev.baton.queues;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.baton.session.AccessDeniedException;
+import dev.baton.session.Grant;
+import dev.baton.session.IncompatibleException;
+import dev.baton.testkit.SeenRequest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import org.apache.zookeeper.ZooDefs;
+import org.apache.zookeeper.data.ACL;
+import org.apache.zookeeper.data.Id;
+import org.junit.jupiter.api.Test;
+
+class WorkQueueStorageTest extends ZooKeeperFixture {
+    private static final String FIRST_ITEM = "/p0/0/0000000000";
+    private static final List<ACL> READ_ONLY = List.of(new ACL(ZooDefs.Perms.READ, new Id("world", "anyone")));
+
+    @Test
+    void backlogPastOneListingDrainsBesideAGrantAndLeavesTheSameNodes() throws Exception {
+        LinkedClient client = linked();
+        WorkQueue<String> queue = queue(client, options -> options);
+        queue.settings(LONG);
+        int nodesWhenNew = nodes().size();
+        try (Ticket ticket = TurnQueue.of(client.session, path + "-turn").join("holder", LONG)) {
+            Grant grant = ticket.awaitTurn(LONG);
+            queue.putAll(numbers(80_000), LONG);
+            assertThat(children("/p0")).hasSizeGreaterThan(5);
+
+            assertThat(drain(queue).equals(numbers(80_000))).isTrue();
+            assertThat(grant.isValid()).isTrue();
+        }
+        queue.close();
+        eventually(() -> assertThat(nodes()).hasSize(nodesWhenNew));
+    }
+
+    @Test
+    void racingProducersAndConsumersCrossSegmentsWithNoLossOrRepeat() throws Exception {
+        List<CompletableFuture<String>> puts = new ArrayList<>();
+        List<List<String>> handled = List.of(collect(queue()), collect(queue()), collect(queue()));
+        List<WorkQueue<String>> producers = List.of(queue(), queue(), queue());
+        for (int i = 0; i < 20_000; i++) {
+            puts.add(producers.get(i % 3).putAsync(Integer.toString(i)));
+        }
+        assertThat(puts.stream().map(CompletableFuture::join).collect(Collectors.toSet()))
+                .hasSize(20_000);
+
+        awaitEmpty(producers.get(0));
+        List<Integer> all =
+                handled.stream().flatMap(List::stream).map(Integer::valueOf).toList();
+        assertThat(all.size()).isEqualTo(20_000);
+        assertThat(all.stream().distinct().count()).isEqualTo(20_000);
+    }
+
+    @Test
+    void delaysRetriesAndDeadLettersLeaveNoNodes() throws Exception {
+        WorkQueue<String> queue = queue(options -> quickRetries(options).maxAttempts(2));
+        queue.settings(LONG);
+        List<String> whenNew = nodes();
+        queue.putAll(numbers(50), PutOptions.ofDelay(Duration.ofMillis(20)), LONG);
+        queue.consume(4, delivery -> {
+            throw new IllegalStateException();
+        });
+        awaitEmpty(queue);
+
+        assertThat(queue.deadLetters().purgeAll(LONG)).isEqualTo(50);
+        eventually(() -> assertThat(children("/delayed")).isEmpty());
+        queue.close();
+        eventually(() -> assertThat(nodes()).hasSameElementsAs(whenNew));
+    }
+
+    @Test
+    void onePutCostsFewRequestsWithFiftyIdleConsumers() throws Exception {
+        List<LinkedClient> clients = numbers(10).stream().map(n -> linked()).toList();
+        WorkQueue<String> producer = queue();
+        producer.settings(LONG);
+        for (int i = 0; i < 50; i++) {
+            queue(clients.get(i % 10), options -> options).consume(1, delivery -> {});
+        }
+        eventually(() -> assertThat(children("")).contains("idle", "keeper"));
+        eventually(() -> assertThat(children("/idle")).hasSize(50));
+        eventually(() ->
+                assertThat(requestsDuring(clients, () -> producer.stats(LONG))).isZero());
+
+        for (int i = 0; i < 3; i++) {
+            long requests = requestsDuring(clients, () -> {
+                producer.put("one", LONG);
+                awaitEmpty(producer);
+            });
+            assertThat(requests).isBetween(1L, 30L);
+        }
+    }
+
+    private interface Step {
+        void run() throws Exception;
+    }
+
+    private static long requestsDuring(List<LinkedClient> clients, Step step) throws Exception {
+        clients.forEach(client -> client.link.resetCounts());
+        step.run();
+        return clients.stream()
+                .flatMap(client -> client.link.requests().stream())
+                .filter(request -> !request.isHeartbeat())
+                .count();
+    }
+
+    @Test
+    void deadLettersLapseAfterTheirRetention() throws Exception {
+        WorkQueue<String> queue = queue(options -> options.maxAttempts(1).deadLetterRetention(Duration.ofMillis(200)));
+        queue.put("bad", LONG);
+        take(queue).retry("no good", LONG);
+
+        eventually(() -> {
+            zooKeeper.reapContainers();
+            assertThat(children("/dead")).isEmpty();
+        });
+        assertThat(queue.stats(LONG).isEmpty()).isTrue();
+    }
+
+    @Test
+    void itemsChangedByHandNeitherBlockTheQueueNorUseUpItsCapacity() throws Exception {
+        WorkQueue<String> queue = queue(options -> options.capacity(4));
+        queue.putAll(List.of("deleted early", "overwritten", "deleted late", "fine"), LONG);
+        zooKeeper.client().delete().forPath(path + FIRST_ITEM);
+        zooKeeper.client().setData().forPath(path + "/p0/0/0000000001", "junk".getBytes(UTF_8));
+        zooKeeper.client().create().forPath(path + "/returned/notes");
+        PolledDelivery<String> late = take(queue);
+        zooKeeper.client().delete().forPath(path + "/p0/0/0000000002");
+        late.ack(LONG);
+
+        assertThat(take(queue).item()).isEqualTo("fine");
+        assertThat(queue.deadLetters().list(9, LONG))
+                .singleElement()
+                .satisfies(letter -> assertThat(letter.bytes()).asString().isEqualTo("junk"));
+        assertThat(queue.putAll(numbers(3), LONG)).hasSize(3);
+    }
+
+    @Test
+    void itemOfANewerFormatIsRefusedAndLeftAlone() throws Exception {
+        WorkQueue<String> queue = queue();
+        queue.put("x", LONG);
+        byte[] newer = "baton-item/2\nwho knows".getBytes(UTF_8);
+        zooKeeper.client().setData().forPath(path + FIRST_ITEM, newer);
+
+        assertThatThrownBy(() -> queue.poll(LONG))
+                .isInstanceOf(IncompatibleException.class)
+                .hasMessageContaining("baton-item/2");
+        assertThat(zooKeeper.client().getData().forPath(path + FIRST_ITEM)).isEqualTo(newer);
+        assertThat(queue.stats(LONG).ready()).isOne();
+    }
+
+    @Test
+    void pathInOtherUseIsRefused() throws Exception {
+        zooKeeper.client().create().creatingParentsIfNeeded().forPath(path + "/queue-0000000000");
+
+        assertThatThrownBy(() -> queue().put("x", LONG)).isInstanceOf(IncompatibleException.class);
+        assertThat(children("")).hasSize(1);
+    }
+
+    @Test
+    void removedLinesAndBinsAreMadeAgain() throws Exception {
+        WorkQueue<String> queue = queue();
+        for (String item : numbers(5)) {
+            queue.put(item, PutOptions.ofDelay(Duration.ofMillis(1)), LONG);
+            assertThat(drain(queue)).containsExactly(item);
+            zooKeeper.reapContainers();
+        }
+    }
+
+    @Test
+    void deletedQueueIsMadeAgainByTheNextPut() throws Exception {
+        WorkQueue<String> queue = queue();
+        queue.put("old", LONG);
+        zooKeeper.client().delete().deletingChildrenIfNeeded().forPath(path);
+
+        queue.put("new", LONG);
+        assertThat(drain(queue)).containsExactly("new");
+    }
+
+    @Test
+    void deniedAccessSurfacesOnceAndNoRightIsNeededAboveTheRoot() throws Exception {
+        zooKeeper.client().create().creatingParentsIfNeeded().forPath(path + "/allowed", new byte[0]);
+        zooKeeper.client().setACL().withACL(READ_ONLY).forPath(path);
+        LinkedClient client = linked();
+        WorkQueue<String> denied = WorkQueue.builder(client.session, path + "/denied", Codec.utf8())
+                .build();
+
+        assertThatThrownBy(() -> denied.put("x", LONG)).isInstanceOf(AccessDeniedException.class);
+        assertThatThrownBy(() -> denied.consume(1, delivery -> {})
+                        .whenStopped()
+                        .toCompletableFuture()
+                        .get(30, SECONDS))
+                .hasCauseInstanceOf(AccessDeniedException.class);
+        assertThat(client.link.requests()).filteredOn(SeenRequest::isWrite).hasSize(2);
+        WorkQueue<String> allowed = WorkQueue.builder(client.session, path + "/allowed", Codec.utf8())
+                .build();
+        allowed.put("x", LONG);
+        assertThat(drain(allowed)).containsExactly("x");
+    }
+
+    @Test
+    void deniedDeadLetterStopsTheConsumerAndKeepsTheItem() throws Exception {
+        WorkQueue<String> queue = queue(options -> options.maxAttempts(1));
+        queue.put("kept", LONG);
+        zooKeeper.client().setACL().withACL(READ_ONLY).forPath(path + "/dead");
+        QueueConsumer consumer = queue.consume(1, delivery -> {
+            throw new IllegalStateException();
+        });
+
+        assertThatThrownBy(() -> consumer.whenStopped().toCompletableFuture().get(30, SECONDS))
+                .hasCauseInstanceOf(AccessDeniedException.class);
+        assertThat(drain(queue)).containsExactly("kept");
+    }
+}
