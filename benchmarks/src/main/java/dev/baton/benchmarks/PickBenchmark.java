@@ -12,11 +12,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import org.apache.curator.x.discovery.ProviderStrategy;
 import org.apache.curator.x.discovery.ServiceInstance;
 import org.apache.curator.x.discovery.ServiceProvider;
-import org.apache.curator.x.discovery.strategies.RandomStrategy;
-import org.apache.curator.x.discovery.strategies.RoundRobinStrategy;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -52,10 +49,9 @@ public class PickBenchmark {
     private EndpointSelector inTurn;
     private EndpointSelector byWeight;
     private EndpointSelector byKey;
-    private ServiceProvider<Void> curatorInTurn;
-    private ServiceProvider<Void> curatorAtRandom;
+    private ServiceProvider<Void> provider;
 
-    /** Curator has no consistent hash, so that stands beside its round robin. */
+    /** Curator has neither weights nor a consistent hash, so each selector stands beside its round robin. */
     static void report(String name, Bench bench) throws RunnerException {
         Map<String, RunResult> results = new HashMap<>();
         OptionsBuilder options = new OptionsBuilder();
@@ -65,8 +61,7 @@ public class PickBenchmark {
         }
         for (String way : List.of("roundRobin", "weightedRandom", "consistentHash")) {
             RunResult ours = requireNonNull(results.get(way));
-            RunResult theirs =
-                    requireNonNull(results.get(way.equals("weightedRandom") ? "curatorRandom" : "curatorRoundRobin"));
+            RunResult theirs = requireNonNull(results.get("curator"));
             double ratio = theirs.getPrimaryResult().getScore()
                     / ours.getPrimaryResult().getScore();
             bench.report()
@@ -100,18 +95,11 @@ public class PickBenchmark {
         inTurn = table.selector(fleet.firstService(), Balancing.ROUND_ROBIN);
         byWeight = table.selector(fleet.firstService(), Balancing.WEIGHTED_RANDOM);
         byKey = table.selector(fleet.firstService(), Balancing.CONSISTENT_HASH);
-        curatorInTurn = provider(fleet, new RoundRobinStrategy<>());
-        curatorAtRandom = provider(fleet, new RandomStrategy<>());
-    }
-
-    private ServiceProvider<Void> provider(Fleet fleet, ProviderStrategy<Void> strategy) throws Exception {
-        ServiceProvider<Void> provider = round.closing(fleet.discovery(round)
+        provider = round.closing(fleet.discovery(round)
                 .serviceProviderBuilder()
                 .serviceName(fleet.firstService())
-                .providerStrategy(strategy)
                 .build());
         provider.start();
-        return provider;
     }
 
     @Benchmark
@@ -130,13 +118,8 @@ public class PickBenchmark {
     }
 
     @Benchmark
-    public ServiceInstance<Void> curatorRoundRobin() throws Exception {
-        return requireNonNull(curatorInTurn.getInstance());
-    }
-
-    @Benchmark
-    public ServiceInstance<Void> curatorRandom() throws Exception {
-        return requireNonNull(curatorAtRandom.getInstance());
+    public ServiceInstance<Void> curator() throws Exception {
+        return requireNonNull(provider.getInstance());
     }
 
     @TearDown

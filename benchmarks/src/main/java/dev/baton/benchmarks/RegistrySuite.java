@@ -28,7 +28,7 @@ import org.apache.curator.x.discovery.details.ServiceCacheListener;
 final class RegistrySuite {
     private static final int INSTANCES = 10_000;
     private static final int SERVICES = 100;
-    private static final int CHANGES = 300;
+    private static final int CHANGES = 200;
     private static final List<String> TIMES =
             List.of("Scenario", "Network", "Baton", "Curator", "Curator's time / Baton's (min-max)", "Target");
 
@@ -106,58 +106,64 @@ final class RegistrySuite {
         try (Round providers = bench.newRound(Network.LOOPBACK)) {
             Fleet fleet = Fleet.register(providers, 1, 100);
             Registration extra = fleet.extra(providers.session());
+            if (!bench.warmUp().isZero()) {
+                delays(fleet, extra, bench.newRound(Network.LOOPBACK), 5 * CHANGES);
+            }
             for (Network network : bench.networks()) {
-                List<List<Double>> times = alternate(
-                        bench,
-                        () -> seenInTable(fleet, extra, bench.newRound(network)),
-                        () -> seenInCache(fleet, extra, bench.newRound(network)));
+                List<List<Double>> times = List.of(new ArrayList<>(), new ArrayList<>());
+                for (int round = 0; round < bench.rounds(); round++) {
+                    List<List<Double>> delays = delays(fleet, extra, bench.newRound(network), CHANGES);
+                    times.get(0).add(Spread.of(delays.get(0)).median());
+                    times.get(1).add(Spread.of(delays.get(1)).median());
+                }
                 row(bench, name, network, times, 1);
             }
         }
     }
 
-    private static double seenInTable(Fleet fleet, Registration extra, Round round) throws Exception {
+    /** Baton's delays and Curator's. Both readers follow the same changes, so the disk's moods weigh on both alike. */
+    private static List<List<Double>> delays(Fleet fleet, Registration extra, Round round, int changes)
+            throws Exception {
         try (round) {
-            BlockingQueue<Long> seenAt = new LinkedBlockingQueue<>();
-            fleet.registry(round.session()).watchAll(Round.TIMEOUT).addListener(event -> {
-                if (event.type() == RouteEvent.Type.CHANGED) {
-                    seenAt.add(System.nanoTime());
+            List<BlockingQueue<Long>> seenAt = List.of(watchTable(fleet, round), watchCache(fleet, round));
+            List<List<Double>> delays = List.of(new ArrayList<>(), new ArrayList<>());
+            for (int i = 0; i < changes; i++) {
+                long start = System.nanoTime();
+                change(extra);
+                for (int reader = 0; reader < 2; reader++) {
+                    long seen = requireNonNull(seenAt.get(reader).poll(1, TimeUnit.MINUTES), "A change was never seen");
+                    if (seen - start < 0) {
+                        throw new IllegalStateException("A listener was called twice for one change");
+                    }
+                    delays.get(reader).add((double) (seen - start));
                 }
-            });
-            return medianDelay(extra, seenAt);
-        }
-    }
-
-    private static double seenInCache(Fleet fleet, Registration extra, Round round) throws Exception {
-        try (round) {
-            BlockingQueue<Long> seenAt = new LinkedBlockingQueue<>();
-            ServiceCache<Void> cache =
-                    startCaches(fleet.discovery(round), round).get(0);
-            cache.addListener(new ServiceCacheListener() {
-                @Override
-                public void cacheChanged() {
-                    seenAt.add(System.nanoTime());
-                }
-
-                @Override
-                public void stateChanged(CuratorFramework client, ConnectionState state) {}
-            });
-            return medianDelay(extra, seenAt);
-        }
-    }
-
-    private static double medianDelay(Registration extra, BlockingQueue<Long> seenAt) throws InterruptedException {
-        List<Double> delays = new ArrayList<>();
-        for (int i = 0; i < CHANGES; i++) {
-            long start = System.nanoTime();
-            change(extra);
-            long delay = requireNonNull(seenAt.poll(1, TimeUnit.MINUTES), "The change was never seen") - start;
-            if (delay < 0) {
-                throw new IllegalStateException("A listener was called twice for one change");
             }
-            delays.add((double) delay);
+            return delays;
         }
-        return Spread.of(delays).median();
+    }
+
+    private static BlockingQueue<Long> watchTable(Fleet fleet, Round round) throws InterruptedException {
+        BlockingQueue<Long> seenAt = new LinkedBlockingQueue<>();
+        fleet.registry(round.session()).watchAll(Round.TIMEOUT).addListener(event -> {
+            if (event.type() == RouteEvent.Type.CHANGED) {
+                seenAt.add(System.nanoTime());
+            }
+        });
+        return seenAt;
+    }
+
+    private static BlockingQueue<Long> watchCache(Fleet fleet, Round round) throws Exception {
+        BlockingQueue<Long> seenAt = new LinkedBlockingQueue<>();
+        startCaches(fleet.discovery(round), round).get(0).addListener(new ServiceCacheListener() {
+            @Override
+            public void cacheChanged() {
+                seenAt.add(System.nanoTime());
+            }
+
+            @Override
+            public void stateChanged(CuratorFramework client, ConnectionState state) {}
+        });
+        return seenAt;
     }
 
     static void change(Registration registration) throws InterruptedException {
@@ -194,10 +200,10 @@ final class RegistrySuite {
         }
     }
 
-    /** Each one's results, after two untimed turns, in an order that reverses each round. */
+    /** Each one's results, after an untimed turn, in an order that reverses each round. */
     static List<List<Double>> alternate(Bench bench, Callable<Double> one, Callable<Double> other) throws Exception {
         List<List<Double>> results = List.of(new ArrayList<>(), new ArrayList<>());
-        for (int round = bench.warmUp().isZero() ? 0 : -2; round < bench.rounds(); round++) {
+        for (int round = bench.warmUp().isZero() ? 0 : -1; round < bench.rounds(); round++) {
             for (int turn = 0; turn < 2; turn++) {
                 int who = Math.floorMod(round + turn, 2);
                 double result = (who == 0 ? one : other).call();
