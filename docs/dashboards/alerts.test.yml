@@ -1,0 +1,106 @@
+# promtool test rules alerts.test.yml
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+tests:
+  - interval: 1m
+    input_series:
+      - series: 'baton_election_master{application="shop",instance="a",path="/p"}'
+        values: '1x2 0x30'
+      - series: 'baton_election_master{application="shop",instance="b",path="/p"}'
+        values: '0x33'
+    alert_rule_test:
+      - {alertname: BatonNoMaster, eval_time: 2m, exp_alerts: []}
+      - alertname: BatonNoMaster
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {application: shop, path: /p, severity: critical}
+            exp_annotations:
+              summary: "The election /p has had no master for a minute."
+  - interval: 1m
+    input_series:
+      - series: 'baton_election_terms_won_total{application="shop",instance="a",path="/p"}'
+        values: '0+1x30'
+    alert_rule_test:
+      - {alertname: BatonElectionFlapping, eval_time: 2m, exp_alerts: []}
+      - alertname: BatonElectionFlapping
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {application: shop, path: /p, severity: warning}
+            exp_annotations:
+              summary: "The master of /p has changed more than 5 times in 10 minutes."
+  - interval: 1m
+    input_series:
+      - series: 'baton_lock_losses_total{application="shop",path="/p",reason="lease_lapsed"}'
+        values: '0x3 1x30'
+    alert_rule_test:
+      - {alertname: BatonLockLost, eval_time: 2m, exp_alerts: []}
+      - alertname: BatonLockLost
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {application: shop, path: /p, severity: warning}
+            exp_annotations:
+              summary: "A hold on /p ended without a release."
+  - interval: 1m
+    input_series:
+      - series: 'baton_turn_losses_total{application="shop",path="/p",reason="session_ended"}'
+        values: '0x3 1x30'
+    alert_rule_test:
+      - {alertname: BatonTurnLost, eval_time: 2m, exp_alerts: []}
+      - alertname: BatonTurnLost
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {application: shop, path: /p, severity: warning}
+            exp_annotations:
+              summary: "A turn at /p ended without a release."
+  - interval: 1m
+    input_series:
+      - series: 'baton_election_terms_ended_total{application="shop",path="/p",reason="released"}'
+        values: '0+1x30'
+      - series: 'baton_election_terms_ended_total{application="shop",path="/p",reason="node_deleted"}'
+        values: '0x3 1x30'
+    alert_rule_test:
+      - {alertname: BatonTermLost, eval_time: 2m, exp_alerts: []}
+      - alertname: BatonTermLost
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {application: shop, path: /p, severity: warning}
+            exp_annotations:
+              summary: "The master of /p lost its term."
+  - interval: 1m
+    input_series:
+      - series: 'baton_queue_oldest_age_seconds{application="shop",path="/p"}'
+        values: '0+60x30'
+    alert_rule_test:
+      - {alertname: BatonQueueAgeing, eval_time: 8m, exp_alerts: []}
+      - alertname: BatonQueueAgeing
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {application: shop, path: /p, severity: warning}
+            exp_annotations:
+              summary: "Items have been waiting in /p for over 5 minutes."
+  - interval: 1m
+    input_series:
+      - series: 'baton_queue_items{application="shop",path="/p",state="ready"}'
+        values: '9x30'
+      - series: 'baton_queue_items{application="shop",path="/p",state="dead"}'
+        values: '0x3 2x30'
+    alert_rule_test:
+      - {alertname: BatonDeadLetters, eval_time: 3m, exp_alerts: []}
+      - alertname: BatonDeadLetters
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {application: shop, path: /p, severity: warning}
+            exp_annotations:
+              summary: "The queue /p has dead letters."
+  - interval: 1m
+    input_series:
+      - series: 'baton_registry_staleness_seconds{application="shop",path="/p"}'
+        values: '0 0 60+60x30'
+    alert_rule_test:
+      - {alertname: BatonRoutesStale, eval_time: 2m, exp_alerts: []}
+      - alertname: BatonRoutesStale
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {application: shop, path: /p, severity: warning}
+            exp_annotations:
+              summary: "A table of /p has not been current for over a minute."

@@ -1,0 +1,48 @@
+# Prometheus alert rules for Baton. The thresholds are a starting point.
+groups:
+  - name: baton
+    rules:
+      - alert: BatonNoMaster
+        expr: sum by (application, path) (baton_election_master) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The election {{ $labels.path }} has had no master for a minute."
+      - alert: BatonElectionFlapping
+        expr: sum by (application, path) (increase(baton_election_terms_won_total[10m])) > 5
+        labels: {severity: warning}
+        annotations:
+          summary: "The master of {{ $labels.path }} has changed more than 5 times in 10 minutes."
+      - alert: BatonLockLost
+        expr: sum by (application, path) (increase(baton_lock_losses_total[5m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "A hold on {{ $labels.path }} ended without a release."
+      - alert: BatonTurnLost
+        expr: sum by (application, path) (increase(baton_turn_losses_total[5m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "A turn at {{ $labels.path }} ended without a release."
+      - alert: BatonTermLost
+        expr: sum by (application, path) (increase(baton_election_terms_ended_total{reason!="released"}[5m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The master of {{ $labels.path }} lost its term."
+      - alert: BatonQueueAgeing
+        expr: max by (application, path) (baton_queue_oldest_age_seconds) > 300
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Items have been waiting in {{ $labels.path }} for over 5 minutes."
+      - alert: BatonDeadLetters
+        expr: max by (application, path) (baton_queue_items{state="dead"}) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "The queue {{ $labels.path }} has dead letters."
+      - alert: BatonRoutesStale
+        expr: max by (application, path) (baton_registry_staleness_seconds) > 60
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "A table of {{ $labels.path }} has not been current for over a minute."
