@@ -27,6 +27,8 @@
     <module>election</module>
     <module>registry</module>
     <module>cli</module>
+    <module>adapters/spring-boot</module>
+    <module>adapters/spring-boot-4-tests</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
   </modules>
@@ -36,6 +38,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <curator.version>5.9.0</curator.version>
     <zookeeper.version>3.9.6</zookeeper.version>
+    <boot3.version>3.5.16</boot3.version>
+    <boot4.version>4.2.0</boot4.version>
     <errorprone.version>2.42.0</errorprone.version>
     <nullaway.jspecify>false</nullaway.jspecify>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.* -XepOpt:NullAway:OnlyNullMarked=true</errorprone>

@@ -1,0 +1,145 @@
+package dev.baton.spring;
+
+import java.io.File;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The {@code baton.*} properties. Their descriptions here become the IDE's help.
+ *
+ * <p>Boot prints the value of a property that it cannot bind. So secrets are plain strings, which always bind, and
+ * unknown keys, of which one may be a misspelt password, are not made an error.
+ *
+ * @param enabled Whether to configure Baton at all.
+ * @param connectString ZooKeeper servers with optional ports and an optional chroot, such as zk1:2181,zk2/shop.
+ * @param sessionTimeout How long a silent application keeps its nodes. The server may grant more or less.
+ * @param connectTimeout How long start-up waits for a connection before it fails. When unset, it does not wait.
+ * @param username User of the digest login. New nodes are then open to this user alone.
+ * @param password Password of the digest login.
+ * @param name Value of the meters' session tag.
+ * @param clientName What others see for this application. Defaults to pid@host.
+ */
+@ConfigurationProperties("baton")
+record BatonProperties(
+        @DefaultValue("true") boolean enabled,
+        @DefaultValue List<String> connectString,
+        @DefaultValue("20s") Duration sessionTimeout,
+        @Nullable Duration connectTimeout,
+        @Nullable String username,
+        @Nullable String password,
+        @DefaultValue("default") String name,
+        @Nullable String clientName,
+        @DefaultValue Tls tls,
+        @DefaultValue Election election,
+        @DefaultValue Registry registry,
+        @DefaultValue Route route) {
+
+    @Override
+    public String toString() {
+        return "BatonProperties[secrets hidden]";
+    }
+
+    /**
+     * The connection's TLS.
+     *
+     * @param enabled Whether to connect over TLS. Defaults to true if any other TLS property is set.
+     * @param trustStore File (.p12, .jks or .pem) of trusted certificates. Defaults to those that the JVM trusts.
+     * @param trustStorePassword Password of the trust store.
+     * @param keyStore File (.p12, .jks or .pem) with the client's key and certificate.
+     * @param keyStorePassword Password of the key store.
+     */
+    record Tls(
+            @Nullable Boolean enabled,
+            @Nullable File trustStore,
+            @Nullable String trustStorePassword,
+            @Nullable File keyStore,
+            @Nullable String keyStorePassword) {
+
+        @Override
+        public String toString() {
+            return "Tls[secrets hidden]";
+        }
+    }
+
+    /**
+     * The options of all of the application's elections.
+     *
+     * @param enabled Whether this instance stands in elections. If not, its LeaderOnly methods never run.
+     * @param basePath Parent node of the elections. All who use the same path and name compete.
+     * @param names Elections to stand in besides those that LeaderOnly methods name.
+     * @param candidateId What others see for this candidate. Defaults to the client name.
+     * @param takeoverDelay How long a winner waits before it leads, unless the last master stepped down cleanly.
+     * @param rejoinDelay How long to stay out after the end of a term.
+     * @param stepDownTimeout How long a master that steps down keeps others waiting for its listeners and methods.
+     * @param shutdownGrace How long running LeaderOnly methods keep their term at shutdown before they are interrupted.
+     */
+    record Election(
+            @DefaultValue("true") boolean enabled,
+            @DefaultValue("/elections") String basePath,
+            @DefaultValue List<String> names,
+            @Nullable String candidateId,
+            @DefaultValue("1s") Duration takeoverDelay,
+            @DefaultValue("1s") Duration rejoinDelay,
+            @DefaultValue("10s") Duration stepDownTimeout,
+            @DefaultValue("10s") Duration shutdownGrace) {
+
+        Election {
+            Setting.notNegative("baton.election.shutdown-grace", shutdownGrace);
+        }
+    }
+
+    /**
+     * The registry bean.
+     *
+     * @param basePath Parent node of the services.
+     * @param springCloudPayload Whether to write the payload from which Spring Cloud clients read metadata and status.
+     */
+    record Registry(
+            @DefaultValue("/services") String basePath,
+            @DefaultValue("false") boolean springCloudPayload) {}
+
+    /**
+     * The application's own entry in the registry.
+     *
+     * @param enabled Whether to register this application once it is ready for traffic.
+     * @param service Service id. Defaults to spring.application.name.
+     * @param path Path under which gateways find the service, such as /api/orders.
+     * @param accessToken Token that is stored with the service, for readers of the registry.
+     * @param host Host that callers use. Defaults to server.address, or else to this machine's address.
+     * @param port Port that callers use. Defaults to the web server's.
+     * @param instanceId Instance id. Defaults to host:port.
+     * @param secure Whether callers use TLS. Defaults to whether server.ssl is on.
+     * @param weight Share of the traffic, from 0 to 1000000.
+     * @param metadata Entries that are stored with the endpoint.
+     * @param timeout How long start-up waits for the registration before it fails.
+     * @param drainTime How long the endpoint stays, marked as draining, at shutdown.
+     */
+    record Route(
+            @DefaultValue("false") boolean enabled,
+            @Nullable String service,
+            @Nullable String path,
+            @Nullable String accessToken,
+            @Nullable String host,
+            @Nullable Integer port,
+            @Nullable String instanceId,
+            @Nullable Boolean secure,
+            @DefaultValue("1") int weight,
+            @DefaultValue Map<String, String> metadata,
+            @DefaultValue("30s") Duration timeout,
+            @DefaultValue("2s") Duration drainTime) {
+
+        Route {
+            Setting.notNegative("baton.route.timeout", timeout);
+            Setting.notNegative("baton.route.drain-time", drainTime);
+        }
+
+        @Override
+        public String toString() {
+            return "Route[secrets hidden]";
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package dev.baton.spring;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.session.InvalidInputException;
+import dev.baton.session.SessionManager;
+import dev.baton.session.Tls;
+import java.io.File;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
+
+/** Turns properties into a session. */
+final class Sessions {
+    private Sessions() {}
+
+    static SessionManager.Builder builder(BatonProperties properties) {
+        if (properties.connectString().isEmpty()) {
+            throw new InvalidInputException("baton.connect-string is not set: name the ZooKeeper servers, as in"
+                    + " zk1:2181,zk2:2181, or define a SessionManager bean, or set baton.enabled=false");
+        }
+        SessionManager.Builder builder = Setting.named(
+                "baton.connect-string", () -> SessionManager.builder(String.join(",", properties.connectString())));
+        Setting.apply("baton.session-timeout", properties.sessionTimeout(), builder::sessionTimeout);
+        Setting.apply("baton.name", properties.name(), builder::name);
+        Setting.apply("baton.client-name", Setting.stripped(properties.clientName()), builder::clientName);
+        String user = Setting.stripped(properties.username());
+        String password = requireNonNullElse(properties.password(), "");
+        if ((user == null) != password.isEmpty()) {
+            throw new InvalidInputException("baton.username and baton.password go together, but only one is set");
+        }
+        Setting.apply("baton.username", user, name -> builder.digest(name, password));
+        Setting.apply("baton.tls", tls(properties.tls()), builder::tls);
+        return builder;
+    }
+
+    static SessionManager open(SessionManager.Builder builder, @Nullable Duration connectTimeout)
+            throws InterruptedException {
+        SessionManager session = builder.build();
+        try {
+            if (connectTimeout != null) {
+                Setting.notNegative("baton.connect-timeout", connectTimeout);
+                session.awaitConnected(connectTimeout);
+            }
+            return session;
+        } catch (InterruptedException | RuntimeException e) {
+            // Spring closes only the beans that it has been given.
+            session.close();
+            throw e;
+        }
+    }
+
+    private static @Nullable Tls tls(BatonProperties.Tls options) {
+        if (Boolean.FALSE.equals(options.enabled())) {
+            return null;
+        }
+        File trustStore = options.trustStore();
+        File keyStore = options.keyStore();
+        String trustPassword = passwordOf("baton.tls.trust-store", trustStore, options.trustStorePassword());
+        String keyPassword = passwordOf("baton.tls.key-store", keyStore, options.keyStorePassword());
+        if (options.enabled() == null && trustStore == null && keyStore == null) {
+            return null;
+        }
+        Tls trust = trustStore == null
+                ? Tls.systemTrust()
+                : Setting.named("baton.tls.trust-store", () -> Tls.trusting(trustStore.toPath(), trustPassword));
+        return keyStore == null
+                ? trust
+                : Setting.named("baton.tls.key-store", () -> trust.withKeyStore(keyStore.toPath(), keyPassword));
+    }
+
+    /** A password without its store points to a misspelt key, which must not end in a clear-text connection. */
+    private static String passwordOf(String property, @Nullable File store, @Nullable String password) {
+        if (store == null && StringUtils.hasLength(password)) {
+            throw new InvalidInputException(property + "-password is set, but " + property + " is not");
+        }
+        return requireNonNullElse(password, "");
+    }
+}

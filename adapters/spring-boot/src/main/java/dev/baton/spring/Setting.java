@@ -1,0 +1,48 @@
+package dev.baton.spring;
+
+import dev.baton.session.InvalidInputException;
+import dev.baton.session.LimitExceededException;
+import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.Text;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Hands properties to Baton's builders, and names the property when one refuses. It never adds the value. */
+final class Setting {
+    private Setting() {}
+
+    static <T> T named(String property, Supplier<T> use) {
+        try {
+            return use.get();
+        } catch (InvalidInputException | LimitExceededException e) {
+            // Without the cause: Boot reports the deepest one, which would not name the property.
+            throw new InvalidInputException(property + ": " + e.getMessage());
+        }
+    }
+
+    /** Does nothing for a value that is unset or blank, as an empty environment variable is. */
+    static <T> void apply(String property, @Nullable T value, Consumer<T> setter) {
+        if (value != null && !(value instanceof String text && text.isBlank())) {
+            named(property, () -> {
+                setter.accept(value);
+                return value;
+            });
+        }
+    }
+
+    static @Nullable String stripped(@Nullable String text) {
+        return text == null || text.isBlank() ? null : text.strip();
+    }
+
+    static String path(String property, String path) {
+        return named(property, () -> Paths.checked(path.strip().replaceFirst("(?<=.)/$", "")));
+    }
+
+    static void notNegative(String property, Duration time) {
+        if (time.isNegative()) {
+            throw new InvalidInputException(property + " must not be negative, but is " + Text.of(time));
+        }
+    }
+}
