@@ -74,8 +74,8 @@ final class Candidacies implements Elections, SmartLifecycle {
     @Override
     public void stop() {
         running = false;
-        CompletableFuture<Void> finished = CompletableFuture.allOf(
-                gates.values().stream().map(Gate::close).toArray(CompletableFuture<?>[]::new));
+        CompletableFuture<Void> finished =
+                CompletableFuture.allOf(gates.values().stream().map(Gate::close).toArray(CompletableFuture<?>[]::new));
         if (!Deadline.after(options.shutdownGrace()).awaitUninterruptibly(finished)) {
             LOG.warn("Interrupting the @LeaderOnly methods that outlasted baton.election.shutdown-grace");
         }

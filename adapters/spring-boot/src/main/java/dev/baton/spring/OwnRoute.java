@@ -19,7 +19,8 @@ record OwnRoute(BatonProperties.Route options, Environment environment) {
         String given = Setting.stripped(options.service());
         String id = given != null ? given : Setting.stripped(environment.getProperty("spring.application.name"));
         if (id == null) {
-            throw new InvalidInputException("The route has no name: set baton.route.service or spring.application.name");
+            throw new InvalidInputException(
+                    "The route has no name: set baton.route.service or spring.application.name");
         }
         String path = Setting.stripped(options.path());
         String token = Setting.stripped(options.accessToken());
@@ -71,7 +72,8 @@ record OwnRoute(BatonProperties.Route options, Environment environment) {
 
     private int port() {
         // Boot 3 and 4 announce the web server with different classes, but both set this property.
-        Integer port = options.port() != null ? options.port() : environment.getProperty("local.server.port", Integer.class);
+        Integer port =
+                options.port() != null ? options.port() : environment.getProperty("local.server.port", Integer.class);
         if (port == null) {
             throw new InvalidInputException("Set baton.route.port: the application has no embedded web server");
         }
@@ -84,8 +86,8 @@ record OwnRoute(BatonProperties.Route options, Environment environment) {
             return options.secure();
         }
         Binder binder = Binder.get(environment);
-        Map<String, String> ssl =
-                binder.bind("server.ssl", Bindable.mapOf(String.class, String.class)).orElse(Map.of());
+        Map<String, String> ssl = binder.bind("server.ssl", Bindable.mapOf(String.class, String.class))
+                .orElse(Map.of());
         return binder.bind("server.ssl.enabled", Boolean.class).orElse(!ssl.isEmpty());
     }
 }

@@ -74,7 +74,8 @@ final class RouteLifecycle implements SmartLifecycle, ApplicationListener<Availa
     }
 
     private void register() throws InterruptedException {
-        Registration made = registry.register(descriptor, route.endpoint(), route.options().timeout());
+        Registration made =
+                registry.register(descriptor, route.endpoint(), route.options().timeout());
         registration = made;
         LOG.info("Registered {} as {}", made.endpoint(), descriptor);
     }

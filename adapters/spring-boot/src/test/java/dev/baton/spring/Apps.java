@@ -1,0 +1,120 @@
+package dev.baton.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.baton.session.SessionManager;
+import dev.baton.testkit.LocalZooKeeper;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import org.awaitility.Awaitility;
+import org.springframework.boot.Banner;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.NestedExceptionUtils;
+
+/** Starts one test's Boot applications, on paths of their own, and stops them afterwards. */
+final class Apps implements AutoCloseable {
+    static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    /** Shared by all test classes, and gone with the JVM. */
+    static final LocalZooKeeper ZOOKEEPER = startServer();
+
+    final String root = "/" + UUID.randomUUID();
+
+    private final List<ConfigurableApplicationContext> started = new ArrayList<>();
+    private final Map<String, Object> properties = new LinkedHashMap<>(Map.of(
+            "baton.connect-string", ZOOKEEPER.connectString() + root,
+            "baton.election.takeover-delay", "100ms",
+            "server.address", "127.0.0.1",
+            "server.port", "0"));
+
+    /** Far quicker to start than all of Boot's auto-configuration. */
+    @ImportAutoConfiguration(BatonAutoConfiguration.class)
+    static class BatonAlone {}
+
+    private static LocalZooKeeper startServer() {
+        // Boot would otherwise reset the JVM's logging for each application.
+        System.setProperty("org.springframework.boot.logging.LoggingSystem", "none");
+        LocalZooKeeper server = LocalZooKeeper.start();
+        Runtime.getRuntime().addShutdownHook(new Thread(server::close));
+        return server;
+    }
+
+    static void until(Callable<Boolean> condition) {
+        Awaitility.await()
+                .dontCatchUncaughtExceptions()
+                .atMost(PATIENCE)
+                .pollInterval(Duration.ofMillis(10))
+                .until(condition);
+    }
+
+    /** Sets a property for the applications that are started from now on. */
+    Apps with(String property, Object value) {
+        properties.put(property, value);
+        return this;
+    }
+
+    Apps without(String property) {
+        properties.remove(property);
+        return this;
+    }
+
+    /** With the starter and these beans. */
+    ConfigurableApplicationContext start(Class<?>... beans) {
+        return run(builder(beans).sources(BatonAlone.class));
+    }
+
+    SpringApplicationBuilder builder(Class<?>... sources) {
+        return new SpringApplicationBuilder(sources)
+                .web(WebApplicationType.NONE)
+                .bannerMode(Banner.Mode.OFF)
+                .logStartupInfo(false)
+                .registerShutdownHook(false)
+                .properties(properties);
+    }
+
+    ConfigurableApplicationContext run(SpringApplicationBuilder builder) {
+        ConfigurableApplicationContext app = builder.run();
+        started.add(app);
+        return app;
+    }
+
+    /** What a user reads at the bottom of a failed start-up. */
+    String refusalOf(Class<?>... beans) {
+        return refusalOf(builder(beans).sources(BatonAlone.class));
+    }
+
+    String refusalOf(SpringApplicationBuilder builder) {
+        Throwable failure = catchThrowable(() -> run(builder));
+        assertThat(failure).as("the start-up's failure").isNotNull();
+        return NestedExceptionUtils.getMostSpecificCause(failure).toString();
+    }
+
+    static void awaitMaster(ConfigurableApplicationContext app, String election) {
+        until(() -> app.getBean(Elections.class).leadership(election).isPresent());
+    }
+
+    static HealthReport health(ConfigurableApplicationContext app) {
+        return HealthReport.of(
+                app.getBean(SessionManager.class),
+                app.getBean(Candidacies.class),
+                app.getBeanProvider(RouteLifecycle.class).getIfAvailable());
+    }
+
+    static void awaitState(ConfigurableApplicationContext app, String election, String state) {
+        until(() -> Map.of(election, state).equals(health(app).details().get("elections")));
+    }
+
+    @Override
+    public void close() {
+        started.forEach(ConfigurableApplicationContext::close);
+    }
+}
