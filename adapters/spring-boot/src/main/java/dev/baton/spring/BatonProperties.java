@@ -1,6 +1,5 @@
 package dev.baton.spring;
 
-import java.io.File;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -54,9 +53,9 @@ record BatonProperties(
      */
     record Tls(
             @Nullable Boolean enabled,
-            @Nullable File trustStore,
+            @Nullable String trustStore,
             @Nullable String trustStorePassword,
-            @Nullable File keyStore,
+            @Nullable String keyStore,
             @Nullable String keyStorePassword) {
 
         @Override

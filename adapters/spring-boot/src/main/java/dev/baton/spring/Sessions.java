@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.SessionManager;
 import dev.baton.session.Tls;
-import java.io.File;
+import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
@@ -54,8 +54,8 @@ final class Sessions {
         if (Boolean.FALSE.equals(options.enabled())) {
             return null;
         }
-        File trustStore = options.trustStore();
-        File keyStore = options.keyStore();
+        String trustStore = Setting.stripped(options.trustStore());
+        String keyStore = Setting.stripped(options.keyStore());
         String trustPassword = passwordOf("baton.tls.trust-store", trustStore, options.trustStorePassword());
         String keyPassword = passwordOf("baton.tls.key-store", keyStore, options.keyStorePassword());
         if (options.enabled() == null && trustStore == null && keyStore == null) {
@@ -63,14 +63,14 @@ final class Sessions {
         }
         Tls trust = trustStore == null
                 ? Tls.systemTrust()
-                : Setting.named("baton.tls.trust-store", () -> Tls.trusting(trustStore.toPath(), trustPassword));
+                : Setting.named("baton.tls.trust-store", () -> Tls.trusting(Path.of(trustStore), trustPassword));
         return keyStore == null
                 ? trust
-                : Setting.named("baton.tls.key-store", () -> trust.withKeyStore(keyStore.toPath(), keyPassword));
+                : Setting.named("baton.tls.key-store", () -> trust.withKeyStore(Path.of(keyStore), keyPassword));
     }
 
     /** A password without its store points to a misspelt key, which must not end in a clear-text connection. */
-    private static String passwordOf(String property, @Nullable File store, @Nullable String password) {
+    private static String passwordOf(String property, @Nullable String store, @Nullable String password) {
         if (store == null && StringUtils.hasLength(password)) {
             throw new InvalidInputException(property + "-password is set, but " + property + " is not");
         }

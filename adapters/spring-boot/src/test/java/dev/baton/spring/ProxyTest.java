@@ -33,7 +33,9 @@ class ProxyTest {
     @AutoClose
     final Apps apps = new Apps();
 
-    interface Job extends Consumer<Runnable> {}
+    interface Job {
+ void accept(Runnable work);
+}
 
     public interface Annotated extends Job {
         @Override

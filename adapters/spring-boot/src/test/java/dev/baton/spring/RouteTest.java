@@ -99,6 +99,21 @@ class RouteTest {
     }
 
     @Test
+    void stoppingKeepsTheEndpointDrainingForTheDrainTimeOrUntilInterrupted() throws Exception {
+        ConfigurableApplicationContext app = apps.with("baton.route.drain-time", "1m").start();
+        Thread stopper = new Thread(app::stop);
+        stopper.start();
+
+        until(() -> endpoints().equals(List.of(MINE.withDraining(true))));
+        stopper.join(100);
+        assertThat(endpoints()).containsExactly(MINE.withDraining(true));
+
+        stopper.interrupt();
+        until(() -> endpoints().isEmpty());
+        stopper.join();
+    }
+
+    @Test
     void aSupersededInstanceIsDownAndLeavesItsSuccessorAlone() throws Exception {
         ConfigurableApplicationContext old = apps.start();
         apps.start();

@@ -17,13 +17,14 @@ import java.io.InputStream;
 import java.net.Proxy;
 import java.net.URI;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.SmartLifecycle;
 import org.springframework.context.event.EventListener;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -34,7 +35,7 @@ class SpringBootExamplesTest {
     @AutoClose
     final Apps apps = new Apps()
             .with("spring.application.name", "orders")
-            .with("baton.route.enabled", true)
+            .with("baton.route.enabled", true).with("baton.route.drain-time", "0s")
             .with("baton.route.access-token", "s3cret-value")
             .with("management.endpoint.health.show-details", "always")
             .with("management.endpoints.web.exposure.include", "health,configprops");
@@ -50,7 +51,7 @@ class SpringBootExamplesTest {
     @Test
     void twoShopsShareOneJobAndOneRoute() throws Exception {
         ConfigurableApplicationContext first = startShop();
-        apps.with("baton.route.drain-time", "0s").with("management.health.baton.enabled", false);
+        apps.with("management.health.baton.enabled", false);
         ConfigurableApplicationContext second = startShop();
         Ledger firstLedger = first.getBean(Ledger.class);
         Ledger secondLedger = second.getBean(Ledger.class);
@@ -71,27 +72,45 @@ class SpringBootExamplesTest {
                 .isOne();
         assertThat(secondLedger.tokens).isEmpty();
 
-        try (SessionManager outside = SessionManager.builder(ZOOKEEPER.connectString() + apps.root)
-                        .build();
-                RouteTable table = RouteRegistry.of(outside, "/services").watchAll(PATIENCE)) {
-            assertThat(endpoints(table)).containsExactlyInAnyOrder(firstEndpoint, endpointOf(second));
-            CompletableFuture<Void> closed = CompletableFuture.runAsync(first::close);
+        RouteRegistry registry = second.getBean(RouteRegistry.class);
+        assertThat(endpoints(registry)).containsExactlyInAnyOrder(firstEndpoint, endpointOf(second));
 
-            until(() -> endpoints(table).contains(firstEndpoint.withDraining(true)));
-            assertThat(get(firstEndpoint, "/actuator"))
-                    .as("still serving while it drains")
-                    .contains("health");
-            assertThat(closed).succeedsWithin(PATIENCE);
-            until(() -> endpoints(table).equals(List.of(endpointOf(second))));
-        }
+        FutureTask<String> lastRequest = new FutureTask<>(() -> {
+            assertThat(endpoints(registry)).containsExactly(endpointOf(second));
+            return get(firstEndpoint, "/actuator");
+        });
+        first.getBeanFactory().registerSingleton("lastCaller", new BeforeTheWebServerStops(lastRequest));
+        first.close();
 
+        assertThat(lastRequest).succeedsWithin(PATIENCE).asString().contains("health");
         until(() -> !secondLedger.tokens.isEmpty());
         assertThat(secondLedger.tokens.get(0)).isGreaterThan(firstLedger.tokens.get(0));
         assertThat(firstLedger.notes).containsExactly("master of billing", "no longer master of billing: RELEASED");
     }
 
-    private static List<Endpoint> endpoints(RouteTable table) {
-        return table.route("orders").orElseThrow().endpoints();
+    private record BeforeTheWebServerStops(Runnable action) implements SmartLifecycle {
+        @Override
+        public int getPhase() {
+            // Boot's graceful shutdown is 1,024 phases from the last.
+            return DEFAULT_PHASE - 1_000;
+        }
+
+        @Override
+        public void start() {}
+
+        @Override
+        public void stop() {
+            action.run();
+        }
+
+        @Override
+        public boolean isRunning() {
+            return true;
+        }
+    }
+
+    private static List<Endpoint> endpoints(RouteRegistry registry) throws InterruptedException {
+        return registry.list(PATIENCE).get(0).endpoints();
     }
 
     private static Endpoint endpointOf(ConfigurableApplicationContext app) {

@@ -6,7 +6,6 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.baton.session.InvalidInputException;
 import jakarta.annotation.PostConstruct;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -14,12 +13,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.beans.factory.InitializingBean;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
-import org.springframework.core.PriorityOrdered;
+import org.springframework.core.Ordered;
 
 /** Each way around the proxy fails the start-up. The methods throw, so one that ran would change the failure. */
 class UnguardableTest {
@@ -200,7 +200,7 @@ class UnguardableTest {
                 .contains("\"mine\" got no proxy");
     }
 
-    record NeedsTheBeanEarly(Plain plain) implements BeanPostProcessor, PriorityOrdered {
+    record NeedsTheBeanEarly(Plain plain) implements BeanPostProcessor, Ordered {
         @Override
         public int getOrder() {
             return 0;
@@ -210,6 +210,19 @@ class UnguardableTest {
     @Test
     void aBeanThatIsMadeBeforeTheGuardIsRefused() {
         assertThat(apps.refusalOf(Plain.class, NeedsTheBeanEarly.class)).contains("got no proxy");
+    }
+
+    static class Chicken extends Plain {
+        @Autowired
+        Egg egg;
+    }
+
+    record Egg(Chicken chicken) {}
+
+    @Test
+    void aCycleThatWouldInjectTheBareObjectIsRefused() {
+        apps.with("spring.main.allow-circular-references", true);
+        assertThat(apps.refusalOf(Chicken.class, Egg.class)).contains("in its raw version");
     }
 
     @Test
@@ -246,15 +259,15 @@ class UnguardableTest {
                 .hasMessageContaining("add it to baton.election.names");
     }
 
-    static class Harmless extends Plain implements Consumer<Consumer<String>> {
+    static class Harmless extends Plain implements Runnable {
         @Override
         @LeaderOnly("a")
-        public void accept(Consumer<String> other) {
+        public void run() {
             job();
         }
 
-        void tell(Consumer<String> other) {
-            other.accept("hello");
+        void tell(Runnable other) {
+            other.run();
         }
     }
 
