@@ -34,8 +34,8 @@ class ProxyTest {
     final Apps apps = new Apps();
 
     interface Job {
- void accept(Runnable work);
-}
+        void accept(Runnable work);
+    }
 
     public interface Annotated extends Job {
         @Override

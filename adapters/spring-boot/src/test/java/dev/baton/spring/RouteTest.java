@@ -100,7 +100,8 @@ class RouteTest {
 
     @Test
     void stoppingKeepsTheEndpointDrainingForTheDrainTimeOrUntilInterrupted() throws Exception {
-        ConfigurableApplicationContext app = apps.with("baton.route.drain-time", "1m").start();
+        ConfigurableApplicationContext app =
+                apps.with("baton.route.drain-time", "1m").start();
         Thread stopper = new Thread(app::stop);
         stopper.start();
 

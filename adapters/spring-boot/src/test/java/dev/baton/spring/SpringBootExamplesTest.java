@@ -1,24 +1,21 @@
 package dev.baton.spring;
 
 import static dev.baton.spring.Apps.PATIENCE;
-import static dev.baton.spring.Apps.ZOOKEEPER;
 import static dev.baton.spring.Apps.until;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.registry.Endpoint;
 import dev.baton.registry.RouteRegistry;
-import dev.baton.registry.RouteTable;
 import dev.baton.session.Grant;
-import dev.baton.session.SessionManager;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.Proxy;
 import java.net.URI;
 import java.util.List;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.WebApplicationType;
@@ -35,7 +32,8 @@ class SpringBootExamplesTest {
     @AutoClose
     final Apps apps = new Apps()
             .with("spring.application.name", "orders")
-            .with("baton.route.enabled", true).with("baton.route.drain-time", "0s")
+            .with("baton.route.enabled", true)
+            .with("baton.route.drain-time", "0s")
             .with("baton.route.access-token", "s3cret-value")
             .with("management.endpoint.health.show-details", "always")
             .with("management.endpoints.web.exposure.include", "health,configprops");

@@ -217,7 +217,10 @@ class UnguardableTest {
         Egg egg;
     }
 
-    record Egg(Chicken chicken) {}
+    static class Egg extends Plain {
+        @Autowired
+        Chicken chicken;
+    }
 
     @Test
     void aCycleThatWouldInjectTheBareObjectIsRefused() {
