@@ -20,7 +20,7 @@ import org.springframework.aop.support.DefaultPointcutAdvisor;
 import org.springframework.aop.support.StaticMethodMatcherPointcut;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.beans.factory.config.InstantiationAwareBeanPostProcessor;
+import org.springframework.beans.factory.config.SmartInstantiationAwareBeanPostProcessor;
 import org.springframework.beans.factory.support.AbstractBeanDefinition;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.Ordered;
@@ -31,7 +31,7 @@ import org.springframework.util.ClassUtils;
  * Puts a {@link Gate} in front of every {@link LeaderOnly} method, and fails the start-up where it cannot. It needs no
  * other bean: gates are shut until {@link Candidacies} opens them. Thread-safe.
  */
-final class LeaderOnlyGuard implements InstantiationAwareBeanPostProcessor, SmartInitializingSingleton, Ordered {
+final class LeaderOnlyGuard implements SmartInstantiationAwareBeanPostProcessor, SmartInitializingSingleton, Ordered {
     static final String BEAN_NAME = "batonLeaderOnlyGuard";
 
     private final ConfigurableListableBeanFactory beans;
@@ -65,6 +65,16 @@ final class LeaderOnlyGuard implements InstantiationAwareBeanPostProcessor, Smar
     public @Nullable Object postProcessBeforeInstantiation(Class<?> type, String name) {
         inspect(type);
         return null;
+    }
+
+    /** Spring asks for this only to close a cycle, and would hand the bare object to the other beans in it. */
+    @Override
+    public Object getEarlyBeanReference(Object bean, String name) {
+        GuardedClass guarded = inspect(AopProxyUtils.ultimateTargetClass(bean));
+        if (!guarded.isEmpty()) {
+            throw guarded.refusal("its bean is injected in a cycle, before it has a proxy. Mark that injection @Lazy");
+        }
+        return bean;
     }
 
     @Override

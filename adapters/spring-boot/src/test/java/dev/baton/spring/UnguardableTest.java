@@ -225,7 +225,7 @@ class UnguardableTest {
     @Test
     void aCycleThatWouldInjectTheBareObjectIsRefused() {
         apps.with("spring.main.allow-circular-references", true);
-        assertThat(apps.refusalOf(Chicken.class, Egg.class)).contains("in its raw version");
+        assertThat(apps.refusalOf(Chicken.class, Egg.class)).contains("injected in a cycle");
     }
 
     @Test
