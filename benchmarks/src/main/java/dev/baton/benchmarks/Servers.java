@@ -3,8 +3,9 @@ package dev.baton.benchmarks;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.baton.testkit.ChildJvm;
+import dev.baton.testkit.internal.ServerProcess;
+import dev.baton.testkit.internal.ServerProcess.Peer;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -13,9 +14,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Properties;
+import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
@@ -30,7 +32,7 @@ final class Servers implements AutoCloseable {
     static final Duration TICK = Duration.ofMillis(500);
     static final Path DEFAULT_DATA = Path.of(System.getProperty("benchmarks.data", "."));
 
-    private static final String HOST = "127.0.0.1";
+    private static final String HOST = ServerProcess.HOST;
     private static final List<String> JVM_OPTIONS = List.of("-Xms512m", "-Xmx2g");
     private static final int DELETE_BATCH = 1000;
 
@@ -138,28 +140,16 @@ final class Servers implements AutoCloseable {
     }
 
     private void launch(int index, List<Integer> peerPorts) throws IOException {
-        Path data = Files.createDirectory(directory.resolve("server-" + index));
-        Properties config = new Properties();
-        config.setProperty("dataDir", data.toString());
-        config.setProperty("clientPortAddress", HOST);
-        config.setProperty("clientPort", ports.get(index).toString());
-        config.setProperty("tickTime", Long.toString(TICK.toMillis()));
-        config.setProperty("initLimit", "40");
-        config.setProperty("syncLimit", "20");
-        config.setProperty("maxSessionTimeout", "60000");
-        config.setProperty("maxClientCnxns", "0");
-        config.setProperty("forceSync", "yes");
-        config.setProperty("extendedTypesEnabled", "true");
-        config.setProperty("admin.enableServer", "false");
-        for (int peer = 0; ports.size() > 1 && peer < ports.size(); peer++) {
-            config.setProperty(
-                    "server." + (peer + 1), HOST + ":" + peerPorts.get(2 * peer) + ":" + peerPorts.get(2 * peer + 1));
-        }
-        Files.writeString(data.resolve("myid"), Integer.toString(index + 1));
-        Path file = data.resolve("zoo.cfg");
-        try (OutputStream out = Files.newOutputStream(file)) {
-            config.store(out, null);
-        }
+        List<Peer> peers = IntStream.range(0, ports.size())
+                .mapToObj(peer -> new Peer(peerPorts.get(2 * peer), peerPorts.get(2 * peer + 1)))
+                .toList();
+        Map<String, String> settings = Map.of(
+                "tickTime", Long.toString(TICK.toMillis()),
+                "syncLimit", "20",
+                "forceSync", "yes",
+                "extendedTypesEnabled", "true");
+        Path file =
+                ServerProcess.configure(directory.resolve("server-" + index), index, ports.get(index), peers, settings);
         processes.add(ChildJvm.start(JVM_OPTIONS, ServerMain.class, file.toString()));
     }
 

@@ -17,6 +17,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A main class running in its own JVM on this JVM's class path, so that a test can crash or freeze it.
@@ -36,6 +38,7 @@ public final class ChildJvm implements AutoCloseable {
 
     private final String name;
     private final Process process;
+    private final AtomicReference<@Nullable Process> guard = new AtomicReference<>();
 
     // An empty element is the end of the output.
     private final BlockingQueue<Optional<String>> lines = new LinkedBlockingQueue<>();
@@ -52,7 +55,10 @@ public final class ChildJvm implements AutoCloseable {
         return start(QUICK_START, mainClass, args);
     }
 
-    /** Starts {@code mainClass} with these JVM options. Settings of SLF4J's simple logger are passed on as well. */
+    /**
+     * Starts {@code mainClass} with these JVM options, which may name another class path. Settings of SLF4J's
+     * simple logger are passed on as well.
+     */
     public static ChildJvm start(List<String> jvmOptions, Class<?> mainClass, String... args) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -60,8 +66,9 @@ public final class ChildJvm implements AutoCloseable {
         System.getProperties().stringPropertyNames().stream()
                 .filter(key -> key.startsWith("org.slf4j.simpleLogger."))
                 .forEach(key -> command.add("-D" + key + "=" + System.getProperty(key)));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path")));
         command.addAll(jvmOptions);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), mainClass.getName()));
+        command.add(mainClass.getName());
         command.addAll(List.of(args));
         try {
             Process process =
@@ -134,14 +141,22 @@ public final class ChildJvm implements AutoCloseable {
         }
     }
 
-    /** Freezes the process with SIGSTOP, as a long garbage collection would. */
+    /** Freezes the process with SIGSTOP, as a long garbage collection would. It dies if this JVM is killed meanwhile. */
     public void pause() {
+        try {
+            // A frozen process cannot notice that its input has ended, so a shell does that for it.
+            replaceGuard(
+                    new ProcessBuilder("sh", "-c", "trap '' HUP INT TERM; read -r _; kill -KILL " + pid()).start());
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot pause " + name, e);
+        }
         signal("STOP");
     }
 
     /** Lets a paused process run on. */
     public void resume() {
         signal("CONT");
+        replaceGuard(null);
     }
 
     /** Kills the process with SIGKILL, so that it cleans nothing up, and waits until it is gone. Safe to repeat. */
@@ -164,6 +179,17 @@ public final class ChildJvm implements AutoCloseable {
     @Override
     public void close() {
         kill();
+    }
+
+    private void replaceGuard(@Nullable Process next) {
+        Process last = guard.getAndSet(next);
+        if (last != null) {
+            // Through the handle, since Process.destroyForcibly also ends the shell's input.
+            last.toHandle().destroyForcibly();
+        }
+        if (next != null && !process.isAlive()) {
+            replaceGuard(null);
+        }
     }
 
     private void awaitEnd() {
@@ -192,7 +218,9 @@ public final class ChildJvm implements AutoCloseable {
             // A broken pipe ends the output too.
         } finally {
             lines.add(Optional.empty());
-            running.remove(process.onExit().join());
+            process.onExit().join();
+            replaceGuard(null);
+            running.remove(process);
         }
     }
 }

@@ -4,6 +4,7 @@ import static dev.baton.testkit.Client.WAIT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
@@ -41,6 +42,32 @@ class ChildJvmTest {
             child.kill();
             assertThat(child.isAlive()).isFalse();
             assertThatThrownBy(child::resume).hasMessageContaining("has ended");
+        }
+    }
+
+    static final class Freezer {
+        private Freezer() {}
+
+        public static void main(String[] args) throws Exception {
+            ChildJvm child = ChildJvm.start(Echo.class);
+            child.pause();
+            System.out.println(child.pid());
+            child.awaitExit(WAIT);
+        }
+    }
+
+    @Test
+    void pausedChildDiesWithAKilledParent() throws Exception {
+        try (ChildJvm parent = ChildJvm.start(Freezer.class)) {
+            ProcessHandle frozen =
+                    ProcessHandle.of(Long.parseLong(parent.readLine(WAIT))).orElseThrow();
+            parent.kill();
+            try {
+                // An orphan that nobody has reaped counts as alive, but has no command.
+                await().atMost(WAIT).until(() -> frozen.info().command().isEmpty());
+            } finally {
+                frozen.destroyForcibly();
+            }
         }
     }
 
