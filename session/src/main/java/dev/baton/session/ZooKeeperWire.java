@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.curator.framework.api.ACLProvider;
-import org.apache.zookeeper.AddWatchMode;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.OpResult;
 import org.apache.zookeeper.WatchedEvent;
@@ -155,21 +154,15 @@ final class ZooKeeperWire implements Wire {
         } else if (request instanceof Request.Sync) {
             handle.sync(path, (rc, p, c) -> reply.accept(Result.of(rc, () -> true)), null);
         } else if (request instanceof Request.WatchTree) {
-            handle.addWatch(
+            handle.watchTree(
                     path,
-                    watchers.get(WatchKind.TREE),
-                    AddWatchMode.PERSISTENT_RECURSIVE,
-                    (rc, p, c) -> reply.accept(Result.of(rc, () -> true)),
-                    null);
+                    requireNonNull(watchers.get(WatchKind.TREE)),
+                    (rc, p, c) -> reply.accept(Result.of(rc, () -> true)));
         } else if (request instanceof Request.UnwatchTree) {
-            // Not removeAllWatches, which would silence other users of the handle.
-            handle.removeWatches(
+            handle.unwatchTree(
                     path,
-                    watchers.get(WatchKind.TREE),
-                    Watcher.WatcherType.Any,
-                    true,
-                    (rc, p, c) -> reply.accept(Result.of(rc, () -> true)),
-                    null);
+                    requireNonNull(watchers.get(WatchKind.TREE)),
+                    (rc, p, c) -> reply.accept(Result.of(rc, () -> true)));
         } else {
             throw new IllegalArgumentException("Unknown request " + request);
         }
