@@ -119,7 +119,7 @@ public final class FairLock {
     Attempt<NodeHold> start(boolean waits) {
         Contender contender = Contender.join(core, path, role, label, waits);
         Attempt<NodeHold> attempt = new Attempt<>(core, path, errand -> Roster.list(errand, path, 1), contender.gone());
-        meters.track(contender.granted());
+        meters.track(contender, contender.granted());
         attempt.onAbandoned(meters, contender::leave);
         Futures.onDone(
                 contender.granted(),
@@ -147,7 +147,7 @@ public final class FairLock {
                                             contender.name().sequence())),
                     "The hold on " + path);
         });
-        meters.track(reader.granted());
+        meters.track(contender, reader.granted());
         attempt.onAbandoned(meters, () -> core.loop().execute(reader::abandon));
         Futures.onDone(
                 reader.granted(), grant -> attempt.succeed(new NodeHold(grant, path, role, null)), attempt::fail);

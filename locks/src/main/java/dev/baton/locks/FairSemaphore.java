@@ -141,8 +141,9 @@ public final class FairSemaphore {
                     "The semaphore " + path + " gives from 1 to " + limit + " permits, not " + permits);
         }
         PermitSeeker seeker = PermitSeeker.start(core, new PermitSeeker.Wish(path, limit, permits, label, waits));
-        Attempt<Hold> attempt = new Attempt<>(core, path, this::someHolders, seeker.leftLine());
-        meters.track(seeker.granted());
+        Attempt<Hold> attempt =
+                new Attempt<>(core, path, this::someHolders, seeker.contender().gone());
+        meters.track(seeker.contender(), seeker.granted());
         attempt.onAbandoned(meters, seeker::leave);
         Futures.onDone(
                 seeker.granted(), grant -> attempt.succeed(new NodeHold(grant, path, Role.GATE, null)), attempt::fail);

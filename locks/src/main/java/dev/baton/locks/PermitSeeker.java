@@ -77,8 +77,8 @@ final class PermitSeeker {
         return granted;
     }
 
-    CompletableFuture<Void> leftLine() {
-        return contender.gone();
+    Contender contender() {
+        return contender;
     }
 
     /** Thread-safe. */

@@ -70,6 +70,7 @@ class LineLimitsTest extends LockTestBase {
         zooKeeper.setNextSequence(path, LAST_USABLE);
         FairLock lock = lock();
         Hold hold = lock.acquire(LONG);
+        assertThat(meters.get("baton.lock.sequence.left").gauge().value()).isZero();
         zooKeeper.setNextSequence(path, next);
         assertThatThrownBy(() -> lock.acquire(LONG))
                 .isInstanceOf(LimitExceededException.class)

@@ -119,7 +119,7 @@ public final class TurnQueue {
 
     private Contender enter(String label) {
         Contender contender = Contender.join(core, path, Role.TURN, Limits.checkedLabel(label), true);
-        meters.track(contender.granted());
+        meters.track(contender, contender.granted());
         return contender;
     }
 

@@ -20,6 +20,7 @@ public final class LineMeters {
 
     private final Loop loop;
     private final AtomicInteger waiters = new AtomicInteger();
+    private final AtomicInteger lastSequence = new AtomicInteger();
     private final Timer waitTime;
     private final Timer holdTime;
     private final Counter timeouts;
@@ -30,6 +31,12 @@ public final class LineMeters {
         loop = core.loop();
         meters.gauge(
                 prefix + ".waiters", "Attempts of this session that are waiting", tags, Meters.Merge.SUM, waiters::get);
+        meters.gauge(
+                prefix + ".sequence.left",
+                "Joins left before the line must empty, as of the last one",
+                tags,
+                Meters.Merge.MAX,
+                () -> Limits.LAST_SEQUENCE - lastSequence.get());
         waitTime = meters.timer(prefix + ".wait", "Time from asking to being granted", tags);
         holdTime = meters.timer(prefix + ".hold", "Time from being granted to the grant's end", tags);
         timeouts = meters.counter(prefix + ".timeouts", "Waits that timed out", tags);
@@ -52,8 +59,10 @@ public final class LineMeters {
                 .computeIfAbsent(List.of(recipe, tags), key -> new LineMeters(core, "baton." + recipe, tags));
     }
 
-    /** Follows an attempt from now until its grant ends. */
-    public void track(CompletionStage<LeasedGrant> attempt) {
+    /** Follows an attempt that rests on the contender, from now until its grant ends. */
+    public void track(Contender contender, CompletionStage<LeasedGrant> attempt) {
+        Futures.onDone(
+                contender.placed(), token -> lastSequence.set(contender.name().sequence()), error -> {});
         long askedAt = loop.now();
         waiters.incrementAndGet();
         Futures.onDone(attempt, grant -> granted(grant, askedAt), error -> waiters.decrementAndGet());
