@@ -11,6 +11,7 @@ import dev.baton.session.internal.Futures;
 import dev.baton.session.internal.Limits;
 import dev.baton.session.internal.LineMeters;
 import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.Request;
 import dev.baton.session.internal.Role;
 import dev.baton.session.internal.Roster;
 import io.micrometer.core.instrument.Tags;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
@@ -59,6 +61,18 @@ public final class FairSemaphore {
         }
         Core core = Core.of(session);
         return new FairSemaphore(core, path, limit, core.settings().clientName());
+    }
+
+    /** The limit of the semaphore at the path, or empty if none is stored there. For tools that browse a tree. */
+    public static OptionalInt limitAt(SessionManager session, String path, Duration timeout)
+            throws InterruptedException {
+        return new Errand(Core.of(session), Deadline.after(timeout))
+                .synced().read(new Request.GetData(Paths.checked(path), false)).stream()
+                        .filter(node -> PermitSeeker.LIMIT.matches(node.data()))
+                        .map(node -> PermitSeeker.LIMIT.unwrapText(path, node.data()).strip())
+                        .filter(limit -> limit.matches("\\d{1,9}"))
+                        .mapToInt(Integer::parseInt)
+                        .findAny();
     }
 
     /** The same semaphore, whose holds show this label to others. */

@@ -35,7 +35,7 @@ import org.apache.zookeeper.KeeperException.Code;
  * only its head watches the holders. The head alone may add a holder's node, which makes its count safe to act on.
  */
 final class PermitSeeker {
-    private static final StoredFormat LIMIT = new StoredFormat("semaphore", 1);
+    static final StoredFormat LIMIT = new StoredFormat("semaphore", 1);
 
     record Wish(String path, int limit, int permits, String label, boolean waits) {}
 

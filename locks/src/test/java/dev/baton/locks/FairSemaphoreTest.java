@@ -37,6 +37,15 @@ class FairSemaphoreTest extends LockTestBase {
     }
 
     @Test
+    void tellsToolsItsStoredLimit() throws Exception {
+        assertThat(FairSemaphore.limitAt(session(), path, LONG)).isEmpty();
+        try (Hold hold = semaphore(3).acquire(LONG)) {
+            assertThat(FairSemaphore.limitAt(session(), path, LONG)).hasValue(3);
+            assertThat(FairSemaphore.limitAt(session(), path + "/permits", LONG)).isEmpty();
+        }
+    }
+
+    @Test
     void neverGivesMoreThanItsLimit() throws Exception {
         AtomicInteger out = new AtomicInteger();
         List<Future<?>> workers = new ArrayList<>();
