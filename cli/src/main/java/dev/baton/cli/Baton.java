@@ -2,6 +2,7 @@ package dev.baton.cli;
 
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -15,11 +16,28 @@ import picocli.CommandLine.UnmatchedArgumentException;
         name = "baton",
         description = "Fair locks, queues, elections and routes on ZooKeeper, for scripts and operators.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {
-            DemoCommand.class,
-        },
-        footer = {"%nExamples:", "  baton demo", "%n'baton COMMAND --help' tells more."})
+        footer = {
+            "%nExamples:",
+            "  baton demo",
+            "  baton server &",
+            "  export BATON_CONNECT=127.0.0.1:2181",
+            "  baton lock /locks/backup --timeout 30s -- ./backup.sh",
+            "  baton status",
+            "%n'baton COMMAND --help' tells more."
+        })
 public final class Baton {
+    private static final List<Class<?>> COMMANDS = List.of(
+            StatusCommand.class,
+            LockCommand.class,
+            TurnCommand.class,
+            ElectCommand.class,
+            QueueCommand.class,
+            RoutesCommand.class,
+            ServeCommand.class,
+            ServerCommand.class,
+            DemoCommand.class,
+            CompletionCommand.class);
+
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
@@ -47,7 +65,7 @@ public final class Baton {
     }
 
     static CommandLine commands() {
-        return new Baton().parser();
+        return new Baton().parser(COMMANDS);
     }
 
     private int run(String[] args) {
@@ -55,18 +73,38 @@ public final class Baton {
         if (Arrays.stream(args).anyMatch(arg -> arg.indexOf('\uFFFD') >= 0)) {
             return report(Failure.usage("An argument is not text in this locale's encoding. Set LC_ALL=C.UTF-8"));
         }
-        return parser().execute(args);
+        // Reading every command's annotations would slow each start, so only the one that is named is read.
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> args.length > 0
+                        && command.getAnnotation(Command.class).name().equals(args[0]))
+                .toList();
+        return parser(named.isEmpty() ? COMMANDS : named).execute(args);
     }
 
-    private CommandLine parser() {
+    private CommandLine parser(List<Class<?>> commands) {
         CommandLine parser = new CommandLine(this);
+        commands.forEach(parser::addSubcommand);
         parser.getCommandSpec().version("baton " + Baton.class.getPackage().getImplementationVersion());
+        styleHelp(parser);
         return parser.setExpandAtFiles(false)
                 .registerConverter(Duration.class, Durations::parse)
                 .setUsageHelpWidth(100)
                 .setParameterExceptionHandler((error, args) -> reportUsage(error))
                 .setExecutionExceptionHandler((error, command, parsed) -> report(error))
                 .setExecutionStrategy(this::execute);
+    }
+
+    private static void styleHelp(CommandLine command) {
+        command.getCommandSpec()
+                .usageMessage()
+                .abbreviateSynopsis(true)
+                .sortOptions(false)
+                .longOptionsMaxWidth(28)
+                .descriptionHeading("%n")
+                .parameterListHeading("%n")
+                .optionListHeading("%n")
+                .commandListHeading("%nCommands:%n");
+        command.getSubcommands().values().forEach(Baton::styleHelp);
     }
 
     private int execute(ParseResult parsed) {
@@ -85,8 +123,7 @@ public final class Baton {
             if (unmatched.isUnknownOption() && !command.getSubcommands().isEmpty()) {
                 problem += ". Options go after the command's name";
             } else if (!unmatched.getSuggestions().isEmpty()) {
-                problem += ". Did you mean " + unmatched.getSuggestions().get(0);
-                problem += "?";
+                problem += ". Did you mean " + unmatched.getSuggestions().get(0) + "?";
             }
         }
         return report(

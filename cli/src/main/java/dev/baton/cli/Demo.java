@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.baton.election.Election;
 import dev.baton.election.ElectionObserver;
 import dev.baton.election.Master;
+import dev.baton.queues.Codec;
 import dev.baton.queues.Ticket;
 import dev.baton.queues.TurnQueue;
+import dev.baton.queues.WorkQueue;
 import dev.baton.registry.Endpoint;
 import dev.baton.registry.RouteRegistry;
 import dev.baton.registry.RouteTable;
@@ -27,6 +29,7 @@ import java.util.function.Supplier;
 final class Demo {
     static final Duration PATIENCE = Duration.ofSeconds(60);
     static final String SERVICE = "orders";
+    private static final String JOB = "invoice-42";
     private static final int STOCK = 100;
 
     private final SessionManager session;
@@ -81,17 +84,21 @@ final class Demo {
 
     /** Returns the new master. */
     private String killTheMaster() throws Exception {
-        heading("Election and registry: the master dies");
+        heading("Election, registry and work queue: the master dies in the middle of a job");
         for (String name : DemoCrew.NAMES) {
             crew.ask(name, "stand");
             crew.ask(name, "register");
         }
-        try (ElectionObserver election = Election.observe(session, paths.election());
+        try (WorkQueue<String> jobs =
+                        WorkQueue.builder(session, paths.queue(), Codec.utf8()).build();
+                ElectionObserver election = Election.observe(session, paths.election());
                 RouteTable routes = RouteRegistry.of(session, paths.services()).watchAll(PATIENCE)) {
             String first = awaitMaster(election, "");
             long firstToken = Long.parseLong(crew.ask(first, "term"));
             tell(first + " is master, with token " + firstToken);
             checkRoute(routes, DemoCrew.NAMES);
+            jobs.put(JOB, PATIENCE);
+            tell(first + " starts on " + crew.ask(first, "hang"));
 
             crew.kill(first);
             long killedAt = System.nanoTime();
@@ -106,6 +113,11 @@ final class Demo {
             checkRoute(
                     routes,
                     DemoCrew.NAMES.stream().filter(name -> !name.equals(first)).toList());
+            String redelivery = crew.ask(second, "work");
+            check(
+                    redelivery.equals(JOB + ", attempt 2"),
+                    "the job is redelivered: " + second + " finishes " + redelivery);
+            check(jobs.stats(PATIENCE).isEmpty(), "the queue is empty");
             return second;
         }
     }

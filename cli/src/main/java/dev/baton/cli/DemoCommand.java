@@ -23,8 +23,6 @@ import picocli.CommandLine.Mixin;
             "Starts three servers and three worker processes, and kills the master. With --connect it uses your"
                     + " servers instead, under a scratch path that it removes. It ignores BATON_CONNECT."
         },
-        abbreviateSynopsis = true,
-        sortOptions = false,
         footer = {"%nExamples:", "  baton demo", "  baton demo --connect zk1:2181,zk2:2181"})
 final class DemoCommand implements Callable<Integer> {
     /** Short, because the demo waits for a killed worker's session to expire. */

@@ -6,8 +6,12 @@ import static java.util.Objects.requireNonNull;
 import dev.baton.election.Election;
 import dev.baton.locks.FairLock;
 import dev.baton.locks.Hold;
+import dev.baton.queues.Codec;
+import dev.baton.queues.Delivery;
+import dev.baton.queues.PolledDelivery;
 import dev.baton.queues.Ticket;
 import dev.baton.queues.TurnQueue;
+import dev.baton.queues.WorkQueue;
 import dev.baton.registry.Endpoint;
 import dev.baton.registry.RouteRegistry;
 import dev.baton.registry.ServiceDescriptor;
@@ -58,7 +62,7 @@ final class DemoWorker {
                 .registerConverter(Duration.class, Durations::parse)
                 .parseArgs(args);
         try {
-            worker.work();
+            worker.obey();
             System.exit(Exit.OK);
         } catch (Exception e) {
             Terminal.warn(worker.name + ": " + e.getMessage());
@@ -66,7 +70,7 @@ final class DemoWorker {
         }
     }
 
-    private void work() throws Exception {
+    private void obey() throws Exception {
         if (embedded) {
             Duration sessionTimeout = connection.sessionTimeout;
             connection = Connection.plain(requireNonNull(connection.hosts));
@@ -77,6 +81,8 @@ final class DemoWorker {
         BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         try (SessionManager session =
                 connection.open(builder -> builder.clientName(name).meterRegistry(meters))) {
+            WorkQueue<String> jobs =
+                    WorkQueue.builder(session, paths.queue(), Codec.utf8()).build();
             Terminal.say("ready");
             for (String order = orders.readLine(); order != null; order = orders.readLine()) {
                 Object answer = switch (order) {
@@ -86,6 +92,8 @@ final class DemoWorker {
                     case "term" ->
                         requireNonNull(election).awaitLeadership(Demo.PATIENCE).token();
                     case "register" -> register(session, paths);
+                    case "hang" -> describe(jobs.poll(Demo.PATIENCE).orElseThrow());
+                    case "work" -> finish(jobs.poll(Demo.PATIENCE).orElseThrow());
                     case "meters" -> readings();
                     default -> throw new IllegalArgumentException("Unknown order " + order);
                 };
@@ -127,6 +135,15 @@ final class DemoWorker {
         RouteRegistry.of(session, paths.services())
                 .register(ServiceDescriptor.of(Demo.SERVICE), endpoint, Demo.PATIENCE);
         return endpoint.address();
+    }
+
+    private static String finish(PolledDelivery<String> job) throws InterruptedException {
+        job.ack(Demo.PATIENCE);
+        return describe(job);
+    }
+
+    private static String describe(Delivery<String> job) {
+        return job.item() + ", attempt " + job.attempt();
     }
 
     /** The timers and counters that have seen something, each summed over its tags. */

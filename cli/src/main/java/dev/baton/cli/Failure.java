@@ -3,6 +3,7 @@ package dev.baton.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.baton.queues.QueueFullException;
 import dev.baton.session.AccessDeniedException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.GrantLostException;
@@ -45,10 +46,19 @@ final class Failure extends RuntimeException {
             return new Failure(Exit.UNREACHABLE, cause).then("Check the servers, or raise --request-timeout");
         } else if (error instanceof OutcomeUnknownException) {
             return new Failure(Exit.OUTCOME_UNKNOWN, cause).then("Look with 'baton status' before you repeat it");
+        } else if (error instanceof QueueFullException) {
+            return new Failure(Exit.BUSY, cause).then("Start a worker, or raise --request-timeout to wait for room");
         } else if (error instanceof GrantLostException) {
             return new Failure(Exit.LOST, cause).then("Try again");
         }
         return new Failure(Exit.FAILED, cause).then("--verbose shows more");
+    }
+
+    /** Destructive commands run only with {@code --yes}. */
+    static void unlessConfirmed(boolean yes, String effect) {
+        if (!yes) {
+            throw usage("This would " + effect + ". Add --yes to go ahead");
+        }
     }
 
     /** The same failure with one more sentence. */

@@ -6,7 +6,9 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,9 +44,11 @@ final class Signals {
         }
     }
 
-    /** From now on, hands each signal's name to the receiver and does nothing else. */
-    static synchronized void divertTo(Consumer<String> newReceiver) {
-        receiver = newReceiver;
+    /** Starts something that gets the name of every later signal. One that comes while it starts waits for it. */
+    static synchronized <T> T divertTo(Supplier<T> start, BiConsumer<T, String> newReceiver) {
+        T started = start.get();
+        receiver = name -> newReceiver.accept(started, name);
+        return started;
     }
 
     static synchronized boolean wasReceived() {

@@ -26,6 +26,11 @@ final class Terminal {
         }
     }
 
+    /** One line of JSON in plain ASCII. */
+    static void sayJson(Object value) {
+        say(Json.of(value));
+    }
+
     static void warn(String line) {
         ERR.println("baton: " + Text.printable(line));
     }

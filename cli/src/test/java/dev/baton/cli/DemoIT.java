@@ -38,6 +38,7 @@ class DemoIT {
                             "kill -9",
                             "is higher than",
                             "ok  the route of orders leads to",
+                            "finishes invoice-42, attempt 2",
                             "baton.lock.wait",
                             "All checks passed");
             assertThat(workersOf(demo)).hasSize(3).noneMatch(Run::isRunning);

@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 
 /** The packaged jar, or another program, as a real process. Its output goes to files, so it never blocks on a pipe. */
 final class Run implements AutoCloseable {
-    static final Duration PATIENCE = Duration.ofSeconds(90);
+    static final Duration PATIENCE = Duration.ofSeconds(170);
     static final Path JAR = Path.of(System.getProperty("baton.jar"));
     private static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
@@ -59,10 +59,10 @@ final class Run implements AutoCloseable {
     static synchronized List<String> baton(String connectString, String... args) throws Exception {
         if (!archived) {
             List<String> options = List.of("-XX:ArchiveClassesAtExit=" + CLASS_ARCHIVE);
-            List<String> first =
-                    java(JAR, options, "lock", "/warm-up", "-c", connectString, "--connect-timeout=1m", "true");
+            String words = "routes register /warm-up service host:1 --connect-timeout=1m -c " + connectString + " true";
+            List<String> first = java(JAR, options, words.split(" "));
             try (Run run = new Run(JAR.getParent(), Map.of(), first)) {
-                run.exitCode();
+                run.exits(0);
             }
             archived = true;
         }

@@ -69,7 +69,8 @@ public final class FairSemaphore {
         return new Errand(Core.of(session), Deadline.after(timeout))
                 .synced().read(new Request.GetData(Paths.checked(path), false)).stream()
                         .filter(node -> PermitSeeker.LIMIT.matches(node.data()))
-                        .map(node -> PermitSeeker.LIMIT.unwrapText(path, node.data()).strip())
+                        .map(node ->
+                                PermitSeeker.LIMIT.unwrapText(path, node.data()).strip())
                         .filter(limit -> limit.matches("\\d{1,9}"))
                         .mapToInt(Integer::parseInt)
                         .findAny();

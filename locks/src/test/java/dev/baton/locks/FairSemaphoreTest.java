@@ -41,7 +41,8 @@ class FairSemaphoreTest extends LockTestBase {
         assertThat(FairSemaphore.limitAt(session(), path, LONG)).isEmpty();
         try (Hold hold = semaphore(3).acquire(LONG)) {
             assertThat(FairSemaphore.limitAt(session(), path, LONG)).hasValue(3);
-            assertThat(FairSemaphore.limitAt(session(), path + "/permits", LONG)).isEmpty();
+            assertThat(FairSemaphore.limitAt(session(), path + "/permits", LONG))
+                    .isEmpty();
         }
     }
 

@@ -1,0 +1,182 @@
+package dev.baton.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.queues.DeadLetter;
+import dev.baton.queues.DeadLetters;
+import dev.baton.queues.WorkQueue;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "dead",
+        description = "List, requeue or purge dead letters.",
+        subcommands = {
+            DeadLettersCommand.Listing.class,
+            DeadLettersCommand.Requeue.class,
+            DeadLettersCommand.Purge.class
+        },
+        footer = {"%nExamples:", "  baton queue dead list /queues/mail", "  baton queue dead requeue /queues/mail --all"
+        })
+final class DeadLettersCommand {
+    /** The item is its text, which is lossy unless it is UTF-8; the Base64 form is exact. */
+    record Letter(
+            String id,
+            @Nullable String key,
+            String item,
+            String itemBase64,
+            int attempts,
+            String lastError,
+            String enqueuedAt,
+            String diedAt) {
+        static Letter of(DeadLetter letter) {
+            return new Letter(
+                    letter.id(),
+                    letter.key().orElse(null),
+                    new String(letter.bytes(), UTF_8),
+                    Base64.getEncoder().encodeToString(letter.bytes()),
+                    letter.attempts(),
+                    letter.lastError(),
+                    letter.enqueuedAt().toString(),
+                    letter.diedAt().toString());
+        }
+    }
+
+    @Command(
+            name = "list",
+            description = "Show the oldest dead letters, with their last errors.",
+            footer = {"%nExample:", "  baton queue dead list /queues/mail --limit 10 --json"})
+    static final class Listing extends ExistingQueueCommand {
+        @Option(
+                names = {"-n", "--limit"},
+                paramLabel = "N",
+                description = "The most to show. Default: 100.")
+        int limit = 100;
+
+        @Override
+        void run(WorkQueue<byte[]> queue, Duration timeout) throws InterruptedException {
+            List<DeadLetter> letters = queue.deadLetters().list(limit, timeout);
+            Table table = new Table("Dead letters", "Id", "Age", "Attempts", "Item", "Last error");
+            for (DeadLetter letter : letters) {
+                table.add(
+                        letter.id(),
+                        Durations.age(Durations.millisSince(letter.diedAt())),
+                        letter.attempts(),
+                        Table.brief(new String(letter.bytes(), UTF_8)),
+                        letter.lastError().lines().findFirst().orElse(""));
+            }
+            format.print(
+                    letters.stream().map(Letter::of).toList(),
+                    () -> letters.isEmpty() ? List.of("No dead letters in " + path) : table.lines());
+            long total = letters.size() < limit ? 0 : queue.stats(timeout).dead();
+            if (total > limit) {
+                Terminal.warn("These are the oldest " + limit + " of " + total + ". Raise --limit for more");
+            }
+        }
+    }
+
+    /** Does one thing to some letters, or to all. */
+    abstract static class Disposal extends ExistingQueueCommand {
+        @Parameters(index = "1..*", paramLabel = "ID", description = "The letters, as 'list' shows them.")
+        List<String> ids = new ArrayList<>();
+
+        @Option(names = "--all", description = "All letters.")
+        boolean all;
+
+        abstract String pastTense();
+
+        abstract boolean disposeOf(DeadLetters letters, String id, Duration timeout) throws InterruptedException;
+
+        abstract long disposeOfAll(DeadLetters letters, Duration timeout) throws InterruptedException;
+
+        @Override
+        void check() {
+            if (all != ids.isEmpty()) {
+                throw Failure.usage("Name either ids or --all. 'baton queue dead list " + path + "' shows the ids");
+            }
+        }
+
+        @Override
+        final void run(WorkQueue<byte[]> queue, Duration timeout) throws InterruptedException {
+            List<String> named = ids.stream().map(String::strip).distinct().toList();
+            List<String> missing = new ArrayList<>();
+            for (String id : named) {
+                if (!disposeOf(queue.deadLetters(), id, timeout)) {
+                    missing.add(id);
+                }
+            }
+            long done = all ? disposeOfAll(queue.deadLetters(), timeout) : named.size() - missing.size();
+            format.print(
+                    Map.of(pastTense().toLowerCase(Locale.ROOT), done),
+                    () -> List.of(pastTense() + " " + Terminal.count(done, "dead letter")));
+            if (!missing.isEmpty()) {
+                throw new Failure(Exit.FAILED, "There is no dead letter " + String.join(", ", missing))
+                        .then("'baton queue dead list " + path + "' shows the ids");
+            }
+        }
+    }
+
+    @Command(
+            name = "requeue",
+            description = "Move dead letters to the back of the queue, with fresh attempts.",
+            footer = {"%nExample:", "  baton queue dead requeue /queues/mail --all"})
+    static final class Requeue extends Disposal {
+        @Override
+        String pastTense() {
+            return "Requeued";
+        }
+
+        @Override
+        boolean disposeOf(DeadLetters letters, String id, Duration timeout) throws InterruptedException {
+            return letters.requeue(id, timeout);
+        }
+
+        @Override
+        long disposeOfAll(DeadLetters letters, Duration timeout) throws InterruptedException {
+            return letters.requeueAll(timeout);
+        }
+    }
+
+    @Command(
+            name = "purge",
+            description = "Delete dead letters for good.",
+            footer = {"%nExample:", "  baton queue dead purge /queues/mail --all --yes"})
+    static final class Purge extends Disposal {
+        @Option(
+                names = {"-y", "--yes"},
+                description = "Really delete them.")
+        boolean yes;
+
+        @Override
+        void check() {
+            super.check();
+            Failure.unlessConfirmed(
+                    yes,
+                    "delete " + (all ? "every dead letter" : Terminal.count(ids.size(), "dead letter")) + " of " + path
+                            + " for good");
+        }
+
+        @Override
+        String pastTense() {
+            return "Purged";
+        }
+
+        @Override
+        boolean disposeOf(DeadLetters letters, String id, Duration timeout) throws InterruptedException {
+            return letters.purge(id, timeout);
+        }
+
+        @Override
+        long disposeOfAll(DeadLetters letters, Duration timeout) throws InterruptedException {
+            return letters.purgeAll(timeout);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+package dev.baton.cli;
+
+import dev.baton.session.DeadlineExceededException;
+import dev.baton.session.EndReason;
+import dev.baton.session.Grant;
+import dev.baton.session.GrantLostException;
+import dev.baton.session.SessionManager;
+import dev.baton.session.SessionState;
+import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.Errors;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** What {@code lock}, {@code turn} and {@code elect} share: wait for a grant, and run a command only while it stands. */
+abstract class GuardedCommand implements Callable<Integer> {
+    static final String EXIT_CODES =
+            "%nThe exit code is the command's, or 75 if the wait timed out, or 76 if the grant was lost.";
+
+    private static final Duration FOR_EVER = ChronoUnit.FOREVER.getDuration();
+
+    @Parameters(index = "0", paramLabel = "PATH", converter = NodePath.class, description = "The recipe's path.")
+    String path = "";
+
+    @Parameters(
+            index = "1..*",
+            arity = "1..*",
+            paramLabel = "COMMAND",
+            description = "What to run, with the fencing token in BATON_TOKEN.")
+    List<String> words = new ArrayList<>();
+
+    @Option(
+            names = {"-t", "--timeout"},
+            paramLabel = "TIME",
+            description = "How long to wait, such as 30s; 0 does not wait for others. Default: for ever.")
+    Duration timeout = FOR_EVER;
+
+    @Option(names = "--label", paramLabel = "TEXT", description = "What 'baton status' shows. Default: pid@host.")
+    @Nullable
+    String label;
+
+    @Mixin
+    Connection connection = new Connection();
+
+    /** A grant, and how to give it up before the session is closed. */
+    record Held(Grant grant, Runnable release) {}
+
+    /** Such as "lock", for messages. */
+    abstract String noun();
+
+    /** With a timeout of zero, takes the grant only if nobody is ahead. */
+    abstract Held acquire(SessionManager session, Duration patience) throws InterruptedException;
+
+    @Override
+    public final Integer call() throws Exception {
+        UserCommand command = UserCommand.checked(words);
+        try (SessionManager session =
+                connection.open(builder -> Optional.ofNullable(label).ifPresent(builder::clientName))) {
+            Held held = await(session);
+            try {
+                int granted = session.curator().getZookeeperClient().getLastNegotiatedSessionTimeoutMs();
+                return run(command, held.grant(), Duration.ofMillis(granted));
+            } finally {
+                held.release().run();
+            }
+        }
+    }
+
+    final Failure busy(String cause) {
+        return new Failure(Exit.BUSY, cause).then("Try again, raise --timeout, or see 'baton status " + path + "'");
+    }
+
+    private Held await(SessionManager session) throws InterruptedException {
+        Deadline deadline = Deadline.after(timeout);
+        for (Duration left = timeout; ; left = Duration.ofNanos(deadline.nanosLeft())) {
+            try {
+                return acquire(session, left);
+            } catch (GrantLostException e) {
+                Terminal.warn(e.getMessage() + ". Joining the line again");
+            } catch (DeadlineExceededException e) {
+                String cause = String.valueOf(e.getMessage());
+                throw session.state() == SessionState.CONNECTED
+                        ? busy(cause)
+                        : new Failure(Exit.UNREACHABLE, cause).then("Check the servers");
+            }
+        }
+    }
+
+    /** A healthy lease has over half the session timeout left, and a blip that the session survives leaves a quarter. */
+    private int run(UserCommand command, Grant grant, Duration sessionTimeout) throws InterruptedException {
+        Duration terminateAt = sessionTimeout.multipliedBy(3).dividedBy(20);
+        Duration killAt = sessionTimeout.dividedBy(20);
+        BooleanSupplier mayRun = () -> grant.timeLeft().compareTo(terminateAt) > 0;
+        if (!mayRun.getAsBoolean()) {
+            throw lost(grant, "the command was not started");
+        }
+        try (ProcessTree tree = command.startInForeground(Map.of("BATON_TOKEN", Long.toString(grant.token())))) {
+            OptionalInt exitCode = tree.waitWhile(mayRun);
+            if (exitCode.isEmpty() || tree.wasToldToEnd()) {
+                tree.stop(terminateAt.minus(killAt), () -> grant.timeLeft().compareTo(killAt) > 0);
+            }
+            if (exitCode.isEmpty()) {
+                throw lost(grant, "the command was stopped");
+            }
+            if (!grant.isValid()) {
+                throw lost(grant, "the command, which exited with " + exitCode.getAsInt() + ", may have outlived it");
+            }
+            return exitCode.getAsInt();
+        }
+    }
+
+    private Failure lost(Grant grant, String consequence) {
+        CompletableFuture<EndReason> ended = grant.whenEnded().toCompletableFuture();
+        EndReason reason =
+                !grant.isValid() && Deadline.after(Duration.ofSeconds(1)).awaitUninterruptibly(ended)
+                        ? ended.join()
+                        : EndReason.LEASE_LAPSED;
+        return new Failure(
+                        Exit.LOST,
+                        Errors.lost("The " + noun() + " at " + path, reason).getMessage() + ", so " + consequence)
+                .then("Check what it left undone, and run it again");
+    }
+}

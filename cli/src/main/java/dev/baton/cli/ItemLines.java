@@ -1,0 +1,90 @@
+package dev.baton.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.queues.WorkQueue;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ReadableByteChannel;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Items from a stream of UTF-8 text, one a line. Line endings, blank lines and a byte order mark are dropped, and the
+ * rest of each line stays as it is. Lines are handed on as they arrive, so the stream may be endless.
+ */
+final class ItemLines {
+    private final ReadableByteChannel input;
+    private final ByteBuffer chunk = ByteBuffer.allocate(32 << 10).limit(0);
+    private final ByteArrayOutputStream line = new ByteArrayOutputStream();
+    private long lineNumber = 1;
+    private boolean afterCarriageReturn;
+    private boolean ended;
+    private @Nullable Failure refusal;
+
+    ItemLines(ReadableByteChannel input) {
+        this.input = input;
+    }
+
+    /** Waits for at least one item, and returns none only at the end. A bad line is refused after those before it. */
+    List<byte[]> next() throws IOException {
+        List<byte[]> items = new ArrayList<>();
+        while (items.isEmpty() && !ended) {
+            ended = input.read(chunk.clear()) < 0;
+            chunk.flip();
+            while (chunk.hasRemaining() && refusal == null) {
+                take(chunk.get(), items);
+            }
+            if (ended && refusal == null) {
+                endLine(items);
+            }
+        }
+        if (items.isEmpty() && refusal != null) {
+            throw refusal;
+        }
+        return items;
+    }
+
+    private void take(byte next, List<byte[]> items) {
+        if (next == '\r' || (next == '\n' && !afterCarriageReturn)) {
+            endLine(items);
+        } else if (next == 0) {
+            refuseAsNotText();
+        } else if (next != '\n' && line.size() == WorkQueue.MAX_ITEM_BYTES) {
+            refuse("is longer than the " + WorkQueue.MAX_ITEM_BYTES
+                    + " bytes that an item may take. Put a reference to the data instead");
+        } else if (next != '\n') {
+            line.write(next);
+        }
+        afterCarriageReturn = next == '\r';
+    }
+
+    private void endLine(List<byte[]> items) {
+        try {
+            String text = UTF_8.newDecoder()
+                    .decode(ByteBuffer.wrap(line.toByteArray()))
+                    .toString();
+            // On any line, since files get concatenated.
+            String item = text.startsWith("\uFEFF") ? text.substring(1) : text;
+            if (!item.isBlank()) {
+                items.add(item.getBytes(UTF_8));
+            }
+        } catch (CharacterCodingException e) {
+            refuseAsNotText();
+        }
+        line.reset();
+        lineNumber++;
+    }
+
+    private void refuseAsNotText() {
+        refuse("is not UTF-8 text. Convert the input, for example with iconv");
+    }
+
+    private void refuse(String why) {
+        refusal = new Failure(Exit.BAD_DATA, "Line " + lineNumber + " " + why);
+        ended = true;
+    }
+}

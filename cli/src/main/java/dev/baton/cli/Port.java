@@ -1,0 +1,17 @@
+package dev.baton.cli;
+
+import dev.baton.session.internal.Text;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+
+/** A port to listen on, where 0 asks for a free one. */
+final class Port implements ITypeConverter<Integer> {
+    @Override
+    public Integer convert(String typed) {
+        String digits = typed.strip();
+        if (!digits.matches("\\d{1,5}") || Integer.parseInt(digits) > 65_535) {
+            throw new TypeConversionException(Text.quote(typed) + " is not a port from 0 to 65535");
+        }
+        return Integer.valueOf(digits);
+    }
+}

@@ -1,0 +1,163 @@
+package dev.baton.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.session.internal.Deadline;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.lang.ProcessBuilder.Redirect;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+
+/**
+ * A user's command and the descendants that it has been seen to have, which stay known after their parents end. The
+ * command stays in this process's group, so that it keeps the terminal and is suspended along with us.
+ */
+final class ProcessTree implements AutoCloseable {
+    private static final Duration POLL = Duration.ofMillis(20);
+    private static final Duration CENSUS_INTERVAL = Duration.ofMillis(200);
+
+    /** Kills the processes of the last line that it was sent once its input ends, which it does if this JVM is killed. */
+    private static final String GUARD =
+            "trap '' HUP INT QUIT TERM USR1; pids=; while read -r line; do pids=$line; done; [ -z \"$pids\" ] || kill -s KILL $pids";
+
+    private final Process guard;
+    private final Process command;
+    private final Set<ProcessHandle> members = new LinkedHashSet<>();
+    private Deadline nextCensus = Deadline.after(POLL);
+    private String guarded = "";
+    private volatile boolean toldToEnd;
+
+    ProcessTree(ProcessBuilder builder) throws IOException {
+        guard = quiet("sh", "-c", GUARD).start();
+        try {
+            command = builder.start();
+        } catch (IOException e) {
+            guard.getOutputStream().close();
+            throw e;
+        }
+        members.add(command.toHandle());
+        tellGuard();
+    }
+
+    /** On a thread of its own, since the command need not read it. */
+    void feed(byte[] input) {
+        Thread feeder = new Thread(
+                () -> {
+                    try (OutputStream stdin = command.getOutputStream()) {
+                        stdin.write(input);
+                    } catch (IOException closedEarly) {
+                        // Its exit code decides.
+                    }
+                },
+                "baton-input");
+        feeder.setDaemon(true);
+        feeder.start();
+    }
+
+    /** Waits for the command's exit code. Empty, with the command still running, as soon as the condition fails. */
+    OptionalInt waitWhile(BooleanSupplier condition) throws InterruptedException {
+        while (!command.waitFor(POLL.toMillis(), TimeUnit.MILLISECONDS)) {
+            if (!condition.getAsBoolean()) {
+                return OptionalInt.empty();
+            }
+            if (nextCensus.nanosLeft() == 0) {
+                census();
+            }
+        }
+        return OptionalInt.of(command.exitValue());
+    }
+
+    /** Takes note of a signal to this process, and sends it to the command unless that has had it already. */
+    void passOn(String signal, boolean delivered) {
+        census();
+        if (!signal.equals("USR1")) {
+            toldToEnd = true;
+        }
+        if (command.isAlive() && !delivered) {
+            try {
+                quiet("sh", "-c", "kill -s " + signal + " " + command.pid()).start();
+            } catch (IOException e) {
+                Terminal.warn("Cannot pass on SIG" + signal + ": " + e.getMessage());
+            }
+        }
+    }
+
+    /** Whether a signal that asks the command to end was passed on. */
+    boolean wasToldToEnd() {
+        return toldToEnd;
+    }
+
+    /** Sends every process SIGTERM, and SIGKILL once the grace is over or the condition fails. */
+    void stop(Duration grace, BooleanSupplier mayLinger) throws InterruptedException {
+        Deadline deadline = Deadline.after(grace);
+        if (mayLinger.getAsBoolean()) {
+            census().forEach(ProcessHandle::destroy);
+        }
+        while (!census().isEmpty() && deadline.nanosLeft() > 0 && mayLinger.getAsBoolean()) {
+            Thread.sleep(POLL.toMillis());
+        }
+        kill();
+    }
+
+    /** Kills the tree if the command still runs. What a command that has ended left in the background stays. */
+    @Override
+    public synchronized void close() {
+        if (command.isAlive()) {
+            kill();
+        }
+        members.clear();
+        tellGuard();
+        try {
+            guard.getOutputStream().close();
+        } catch (IOException gone) {
+            // Then it has nothing left to do either.
+        }
+    }
+
+    private void kill() {
+        // A process may fork between a census and its death, so go on until one finds nobody new.
+        Set<ProcessHandle> killed = new HashSet<>();
+        for (List<ProcessHandle> living = census(); killed.addAll(living); living = census()) {
+            living.forEach(ProcessHandle::destroyForcibly);
+        }
+        Deadline.after(Duration.ofSeconds(1)).awaitUninterruptibly(command.onExit());
+    }
+
+    /** The living members, after a search for new ones. */
+    private synchronized List<ProcessHandle> census() {
+        members.removeIf(member -> !member.isAlive());
+        List<ProcessHandle> roots = members.stream()
+                .filter(member -> member.parent().filter(members::contains).isEmpty())
+                .toList();
+        roots.forEach(root -> root.descendants().forEach(members::add));
+        nextCensus = Deadline.after(CENSUS_INTERVAL);
+        tellGuard();
+        return List.copyOf(members);
+    }
+
+    private void tellGuard() {
+        String pids =
+                members.stream().map(member -> Long.toString(member.pid())).collect(Collectors.joining(" "));
+        if (!pids.equals(guarded)) {
+            guarded = pids;
+            try {
+                guard.getOutputStream().write((pids + "\n").getBytes(UTF_8));
+                guard.getOutputStream().flush();
+            } catch (IOException gone) {
+                // Someone killed the guard. This process still watches over the command.
+            }
+        }
+    }
+
+    private static ProcessBuilder quiet(String... words) {
+        return new ProcessBuilder(words).redirectOutput(Redirect.DISCARD).redirectError(Redirect.DISCARD);
+    }
+}

@@ -1,0 +1,39 @@
+package dev.baton.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import picocli.CommandLine;
+
+class HelpTest {
+    @Test
+    void everyCommandsHelpHasAnExample() {
+        assertThat(allOf(Baton.commands()))
+                .hasSizeGreaterThan(20)
+                .allSatisfy(command -> assertThat(command.getUsageMessage())
+                        .containsPattern(
+                                "(?s)Examples?:.*" + command.getCommandSpec().qualifiedName()));
+    }
+
+    @Test
+    void theManualNamesEveryCommandOptionAndExitCode() throws Exception {
+        String manual = Files.readString(Path.of("../docs/cli.md"));
+        allOf(Baton.commands()).forEach(command -> {
+            assertThat(manual).contains(command.getCommandSpec().qualifiedName());
+            command.getCommandSpec()
+                    .options()
+                    .forEach(option -> assertThat(manual).contains(option.longestName()));
+        });
+        for (var code : Exit.class.getDeclaredFields()) {
+            assertThat(manual).contains("| " + code.getInt(null) + " ");
+        }
+    }
+
+    private static Stream<CommandLine> allOf(CommandLine command) {
+        return Stream.concat(
+                Stream.of(command), command.getSubcommands().values().stream().flatMap(HelpTest::allOf));
+    }
+}
