@@ -10,14 +10,19 @@ import java.nio.channels.ReadableByteChannel;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Items from a stream of UTF-8 text, one a line. Line endings, blank lines and a byte order mark are dropped, and the
- * rest of each line stays as it is. Lines are handed on as they arrive, so the stream may be endless.
+ * Items from a stream of UTF-8 text, one a line. Line endings, blank lines and a byte order mark are dropped, and so are
+ * spaces at either end unless they are to be kept. Lines are handed on as they arrive, so the stream may be endless.
  */
 final class ItemLines {
+    /** Not tabs, which may mark empty fields. */
+    private static final Pattern OUTER_SPACES = Pattern.compile("^ +|(?<! ) ++$");
+
     private final ReadableByteChannel input;
+    private final boolean keepSpaces;
     private final ByteBuffer chunk = ByteBuffer.allocate(32 << 10).limit(0);
     private final ByteArrayOutputStream line = new ByteArrayOutputStream();
     private long lineNumber = 1;
@@ -25,7 +30,8 @@ final class ItemLines {
     private boolean ended;
     private @Nullable Failure refusal;
 
-    ItemLines(ReadableByteChannel input) {
+    ItemLines(ReadableByteChannel input, boolean keepSpaces) {
+        this.keepSpaces = keepSpaces;
         this.input = input;
     }
 
@@ -70,7 +76,7 @@ final class ItemLines {
             // On any line, since files get concatenated.
             String item = text.startsWith("\uFEFF") ? text.substring(1) : text;
             if (!item.isBlank()) {
-                items.add(item.getBytes(UTF_8));
+                items.add((keepSpaces ? item : OUTER_SPACES.matcher(item).replaceAll("")).getBytes(UTF_8));
             }
         } catch (CharacterCodingException e) {
             refuseAsNotText();

@@ -51,6 +51,9 @@ final class QueuePutCommand implements Callable<Integer> {
     @Option(names = "--delay", paramLabel = "TIME", description = "Hold the items back for this long.")
     Duration delay = Duration.ZERO;
 
+    @Option(names = "--keep-spaces", description = "Keep the spaces at either end of each line of input.")
+    boolean keepSpaces;
+
     @Mixin
     NewQueueOptions settings = new NewQueueOptions();
 
@@ -108,7 +111,7 @@ final class QueuePutCommand implements Callable<Integer> {
             Terminal.warn("Type one item a line, and end with Ctrl-D");
         }
         // A channel, because a signal must be able to interrupt the read.
-        ItemLines lines = new ItemLines(new FileInputStream(FileDescriptor.in).getChannel());
+        ItemLines lines = new ItemLines(new FileInputStream(FileDescriptor.in).getChannel(), keepSpaces);
         try {
             for (List<byte[]> batch = lines.next(); !batch.isEmpty(); batch = lines.next()) {
                 put(queue, options, batch);

@@ -83,8 +83,15 @@ class InputTest {
         String longLine = "é".repeat(40_000);
         for (int padding = 0; padding < 3; padding++) {
             String text = "\uFEFF" + "\n".repeat(padding) + longLine + "\r\n \t\r\n\ta\tb \rlast";
-            assertThat(items(text.getBytes(UTF_8))).containsExactly(longLine, "\ta\tb ", "last");
+            assertThat(items(text.getBytes(UTF_8))).containsExactly(longLine, "\ta\tb", "last");
         }
+    }
+
+    @Test
+    void spacesAtEitherEndAreKeptOnlyOnRequest() throws IOException {
+        byte[] input = "  a  b  \n".getBytes(UTF_8);
+        assertThat(items(input)).containsExactly("a  b");
+        assertThat(items(input, true)).containsExactly("  a  b  ");
     }
 
     @Test
@@ -101,7 +108,11 @@ class InputTest {
     }
 
     private static List<String> items(byte[] input) throws IOException {
-        ItemLines lines = new ItemLines(Channels.newChannel(new ByteArrayInputStream(input)));
+        return items(input, false);
+    }
+
+    private static List<String> items(byte[] input, boolean keepSpaces) throws IOException {
+        ItemLines lines = new ItemLines(Channels.newChannel(new ByteArrayInputStream(input)), keepSpaces);
         List<String> items = new ArrayList<>();
         for (List<byte[]> batch = lines.next(); !batch.isEmpty(); batch = lines.next()) {
             batch.forEach(item -> items.add(new String(item, UTF_8)));
