@@ -12,6 +12,7 @@ import dev.baton.session.internal.Futures;
 import dev.baton.session.internal.Lease;
 import dev.baton.session.internal.LeasedGrant;
 import dev.baton.session.internal.Request;
+import dev.baton.session.internal.Scope;
 import dev.baton.session.internal.Session;
 import dev.baton.session.internal.WatchKind;
 import java.util.concurrent.CompletableFuture;

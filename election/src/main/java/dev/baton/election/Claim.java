@@ -10,6 +10,7 @@ import dev.baton.session.internal.Core;
 import dev.baton.session.internal.Op;
 import dev.baton.session.internal.Request;
 import dev.baton.session.internal.Result;
+import dev.baton.session.internal.Scope;
 import dev.baton.session.internal.Session;
 import dev.baton.session.internal.WatchKind;
 import java.util.ArrayList;

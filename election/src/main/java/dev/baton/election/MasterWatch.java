@@ -10,15 +10,15 @@ import dev.baton.session.internal.Backoff;
 import dev.baton.session.internal.Core;
 import dev.baton.session.internal.Deadline;
 import dev.baton.session.internal.Errand;
-import dev.baton.session.internal.Lane;
+import dev.baton.session.internal.Feed;
 import dev.baton.session.internal.Request;
+import dev.baton.session.internal.Scope;
 import dev.baton.session.internal.Session;
 import dev.baton.session.internal.Subscribers;
 import dev.baton.session.internal.WatchKind;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.apache.zookeeper.Watcher.Event.EventType;
 import org.jspecify.annotations.Nullable;
@@ -143,22 +143,12 @@ final class MasterWatch implements ElectionObserver, Core.Observer {
     @Override
     public Subscription addListener(Consumer<MasterView> listener) {
         requireNonNull(listener, "listener");
-        Lane lane = core.newLane();
-        AtomicBoolean open = new AtomicBoolean(true);
-        Consumer<MasterView> relay = next -> lane.execute(() -> {
-            if (open.get() && !closed) {
+        Feed<MasterView> feed = new Feed<>(core, next -> {
+            if (!closed) {
                 listener.accept(next);
             }
         });
-        Scope registration = new Scope();
-        core.loop().execute(() -> {
-            registration.hold(listeners.add(relay));
-            relay.accept(view);
-        });
-        return () -> {
-            open.set(false);
-            core.loop().execute(registration::reset);
-        };
+        return feed.join(listeners, () -> List.of(view));
     }
 
     @Override

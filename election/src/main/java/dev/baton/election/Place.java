@@ -1,5 +1,7 @@
 package dev.baton.election;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.baton.session.BatonException;
 import dev.baton.session.GrantLostException;
 import dev.baton.session.Subscription;
@@ -7,10 +9,16 @@ import dev.baton.session.internal.Op;
 import dev.baton.session.internal.OwnNode;
 import dev.baton.session.internal.Paths;
 import dev.baton.session.internal.Request;
+import dev.baton.session.internal.Scope;
 import dev.baton.session.internal.Session;
 import dev.baton.session.internal.Subscribers;
 import dev.baton.session.internal.WatchKind;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.zookeeper.CreateMode;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +49,11 @@ final class Place {
     private final CompletableFuture<Void> gone = new CompletableFuture<>();
     private final Scope round = new Scope();
     private final Subscribers<Runnable> awaitingFront = new Subscribers<>();
+    /** The watch on each of the few places just ahead, by name. */
+    private final Map<String, Scope> ahead = new LinkedHashMap<>();
+    /** Nodes that only look like candidates. No session's end removes them, so they must not fill the front. */
+    private final Set<String> strangers = new HashSet<>();
+
     private boolean announced;
     private boolean atFront;
     private boolean left;
@@ -83,7 +96,7 @@ final class Place {
     /** Completes when the node is gone. */
     CompletableFuture<Void> leave() {
         left = true;
-        round.reset();
+        stopLooking();
         node.remove();
         return gone;
     }
@@ -91,17 +104,17 @@ final class Place {
     private void survey() {
         round.reset();
         round.read(session, new Request.GetChildren(layout.candidates(), false), listener::displaced, children -> {
-            List<String> names = Layout.inOrder(children == null ? List.of() : children.names());
+            List<String> names = new ArrayList<>(Layout.inOrder(children == null ? List.of() : children.names()));
+            names.removeAll(strangers);
             int position = names.indexOf(Paths.name(node.path()));
             if (position < 0) {
                 return; // Deleted, which the node is about to report.
             }
             atFront = position < FRONT;
+            // This place cannot reach the front while all of these stand.
+            watchOnly(atFront ? List.of() : names.subList(position - FRONT, position));
             if (atFront) {
                 awaitingFront.forEach(Runnable::run);
-            } else {
-                // This place cannot reach the front while all of these stand.
-                names.subList(position - FRONT, position).forEach(name -> surveyAfter(layout.candidate(name)));
             }
             if (!announced) {
                 announced = true;
@@ -110,13 +123,41 @@ final class Place {
         });
     }
 
-    private void surveyAfter(String ahead) {
-        round.hold(session.watch(ahead, WatchKind.DATA, event -> survey()));
-        round.read(session, new Request.GetData(ahead, true), listener::displaced, found -> {
+    /** Keeps the watches that still stand, so that one departure costs one new watch. */
+    private void watchOnly(List<String> names) {
+        List.copyOf(ahead.keySet()).stream()
+                .filter(name -> !names.contains(name))
+                .forEach(this::forget);
+        names.stream().filter(name -> !ahead.containsKey(name)).forEach(this::watch);
+    }
+
+    private void watch(String name) {
+        String path = layout.candidate(name);
+        Scope watching = new Scope();
+        ahead.put(name, watching);
+        watching.hold(session.watch(path, WatchKind.DATA, event -> surveyAfter(name)));
+        watching.read(session, new Request.GetData(path, true), listener::displaced, found -> {
             if (found == null) {
-                survey();
+                surveyAfter(name);
+            } else if (found.stat().getEphemeralOwner() == 0) {
+                strangers.add(name);
+                surveyAfter(name);
             }
         });
+    }
+
+    private void surveyAfter(String name) {
+        forget(name);
+        survey();
+    }
+
+    private void forget(String name) {
+        requireNonNull(ahead.remove(name)).reset();
+    }
+
+    private void stopLooking() {
+        round.reset();
+        watchOnly(List.of());
     }
 
     private final class NodeEvents implements OwnNode.Listener {
@@ -132,7 +173,7 @@ final class Place {
 
         @Override
         public void gone(@Nullable BatonException cause) {
-            round.reset();
+            stopLooking();
             if (!left && cause != null) {
                 listener.displaced(cause);
             }

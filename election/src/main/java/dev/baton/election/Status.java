@@ -10,6 +10,7 @@ import dev.baton.session.internal.ForwardingGrant;
 import dev.baton.session.internal.LeasedGrant;
 import dev.baton.session.internal.Loop;
 import dev.baton.session.internal.Meters;
+import dev.baton.session.internal.Scope;
 import dev.baton.session.internal.Text;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Tags;

@@ -302,6 +302,21 @@ class ElectionTest extends OnOneServer {
     }
 
     @Test
+    void standbyThatMovesUpWatchesOnlyTheOneThatIsNewAheadOfIt() throws Exception {
+        List<Member> members = new ArrayList<>(List.of(cast.member("m0").join().leads()));
+        for (int i = 1; i < Place.FRONT + 2; i++) {
+            members.add(cast.member("m" + i).join().standsBy());
+        }
+        Member last = members.get(Place.FRONT + 1);
+        last.link.resetCounts();
+
+        members.get(1).election.close();
+
+        eventually(() -> last.requestsButHeartbeats().size() >= 2);
+        throughout(Duration.ofMillis(200), () -> last.requestsButHeartbeats().size() == 2);
+    }
+
+    @Test
     void metersFollowTheTerms() throws Exception {
         Member a = cast.member("a").join(options -> options.rejoinDelay(NEVER)).leads();
         Member b = cast.member("b").join().standsBy();

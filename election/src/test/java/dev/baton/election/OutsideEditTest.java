@@ -17,7 +17,9 @@ import dev.baton.session.IncompatibleException;
 import dev.baton.session.Writes;
 import dev.baton.testkit.SeenRequest;
 import java.time.Duration;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.data.Stat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,6 +147,23 @@ class OutsideEditTest extends OnOneServer {
         cast.operator().setData().forPath(cast.path + "/epoch", Layout.claimedEpoch());
         a.election.close();
         b.leads();
+    }
+
+    @Test
+    void persistentCopiesOfCandidatesDoNotHoldUpAHandOver() throws Exception {
+        for (int i = 0; i < Place.FRONT; i++) {
+            cast.operator()
+                    .create()
+                    .creatingParentsIfNeeded()
+                    .withMode(CreateMode.PERSISTENT_SEQUENTIAL)
+                    .forPath(cast.path + "/candidates/" + UUID.randomUUID() + "-");
+        }
+        Member a = cast.member("a").join().leads();
+        Member b = cast.member("b").join().standsBy();
+
+        a.election.close();
+
+        assertThat(b.election.awaitLeadership(WAIT).isValid()).isTrue();
     }
 
     @Test

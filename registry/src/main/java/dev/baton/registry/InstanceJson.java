@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.session.BatonException;
 import dev.baton.session.InvalidInputException;
+import dev.baton.session.LimitExceededException;
 import dev.baton.session.internal.Paths;
 import dev.baton.session.internal.Text;
 import java.util.LinkedHashMap;
@@ -121,15 +122,15 @@ final class InstanceJson {
     private static Endpoint withPayload(Endpoint endpoint, JsonNode payload) {
         Map<String, String> metadata = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         if (payload.isValueNode() && !payload.isNull()) {
-            metadata.put("payload", payload.asText());
+            putIfItFits(metadata, "payload", payload.asText());
         }
         boolean nested = payload.path("metadata").isObject()
                 || SPRING_CLASS.equals(payload.path("@class").textValue());
         for (Map.Entry<String, JsonNode> field : (nested ? payload.path("metadata") : payload).properties()) {
             String key = field.getKey().strip();
             JsonNode value = field.getValue();
-            if (value.isValueNode() && !value.isNull() && !key.isEmpty() && !key.equals("@class")) {
-                metadata.putIfAbsent(key, value.asText());
+            if (value.isValueNode() && !value.isNull() && !key.equals("@class")) {
+                putIfItFits(metadata, key, value.asText());
             }
         }
         String status = metadata.getOrDefault(SPRING_STATUS, "").strip();
@@ -137,6 +138,14 @@ final class InstanceJson {
         return endpoint.withMetadata(metadata)
                 .withWeight(SMALL_NUMBER.matcher(weight).matches() ? Integer.parseInt(weight) : 1)
                 .withDraining(endpoint.isDraining() || !(status.isEmpty() || status.equalsIgnoreCase("UP")));
+    }
+
+    private static void putIfItFits(Map<String, String> metadata, String key, String value) {
+        try {
+            metadata.putIfAbsent(Names.checked("key", key), Names.wellFormed("value", value));
+        } catch (InvalidInputException | LimitExceededException leftOut) {
+            // The instance is of use without it.
+        }
     }
 
     /** Never fails: garbage is nobody's, and older than any registration. */

@@ -1,64 +1,29 @@
 package dev.baton.registry;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.baton.registry.Registration.State;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.IncompatibleException;
-import dev.baton.session.LimitExceededException;
 import dev.baton.session.Subscription;
 import dev.baton.session.WriteConflictException;
-import dev.baton.session.internal.Backoff;
-import dev.baton.session.internal.Call;
 import dev.baton.session.internal.Core;
 import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Parents;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Result;
 import dev.baton.session.internal.Session;
 import dev.baton.session.internal.Text;
-import dev.baton.session.internal.WatchKind;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import org.apache.zookeeper.KeeperException.Code;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The provider's protocol: keeps one instance node equal to the latest intent. On the loop, unless a method says
- * otherwise.
- *
- * <pre>
- * LOOKING -- differs --> WRITING -- any answer, or none --> LOOKING
- * LOOKING -- matches --> SETTLED -- node changed, new intent, renewal due --> LOOKING or WRITING
- * LOOKING or WRITING -- refused, or conflicts in a row --> RESTING --> LOOKING
- * any -- new session --> LOOKING;  any -- removed, superseded, manager closed --> ENDED
- * </pre>
- *
- * One step is in flight at a time, and no write is ever repeated: whatever became of it, the next look tells.
+ * One registration: its latest intent, and what it does about each sighting that its {@link Reconciler} brings. On the
+ * loop, unless a method says otherwise.
  */
-final class Provider implements Core.Observer {
+final class Provider implements Core.Observer, Reconciler.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(Provider.class);
-    private static final int PROMPT_RETRIES = 4;
-    private static final Backoff CONTENDED = new Backoff(Duration.ofMillis(20), Duration.ofSeconds(5));
-
-    private enum Step {
-        LOOKING,
-        WRITING,
-        SETTLED,
-        RESTING,
-        ENDED
-    }
 
     private enum Goal {
         /** Has not been stored yet, and replaces whoever has the id. */
@@ -76,19 +41,14 @@ final class Provider implements Core.Observer {
     private final Claim claim;
     private final String path;
     private final Outcomes outcomes = new Outcomes();
-    private final List<Subscription> forSession = new ArrayList<>();
+    private final Reconciler reconciler;
     private Subscription observation = () -> {};
     private Subscription renewal = () -> {};
-    private Subscription inStep = () -> {};
 
     private volatile Instance intent;
     private volatile State state = State.REPAIRING;
-    private Step step = Step.RESTING;
     private Goal goal = Goal.TAKE_OVER;
-    private long stepNumber;
-    private @Nullable Sighting settledOn;
     private boolean stored;
-    private int failures;
 
     /** On any thread. */
     Provider(Core core, Options options, RegistryMeters meters, ServiceDescriptor descriptor, Endpoint endpoint) {
@@ -98,6 +58,7 @@ final class Provider implements Core.Observer {
         this.intent = new Instance(descriptor, endpoint, core.loop().wallMillis());
         this.claim = new Claim(options, intent.key(), intent.describedAt());
         this.path = claim.path();
+        this.reconciler = new Reconciler(core, claim, this);
     }
 
     /** On any thread. */
@@ -115,7 +76,7 @@ final class Provider implements Core.Observer {
     }
 
     boolean isWanted() {
-        return step != Step.ENDED && (goal == Goal.TAKE_OVER || goal == Goal.KEEP);
+        return !reconciler.hasEnded() && (goal == Goal.TAKE_OVER || goal == Goal.KEEP);
     }
 
     /** Before the start: keeps the rank of a superseded provider, so that this one does not take the id back. */
@@ -131,23 +92,23 @@ final class Provider implements Core.Observer {
         if (options.lifetime().mode().isTTL()) {
             scheduleRenewal();
         }
-        joinSession();
+        reconciler.joinSession();
     }
 
     void change(UnaryOperator<Instance> edit, CompletableFuture<Void> done) {
         if (isWanted()) {
             intent = edit.apply(intent);
             outcomes.add(done);
-            nudge();
+            reconciler.nudge();
         } else {
             done.completeExceptionally(whyStopped());
         }
     }
 
     void remove(CompletableFuture<Void> done) {
-        if (step == Step.ENDED && isLeaving()) {
+        if (reconciler.hasEnded() && isLeaving()) {
             done.complete(null);
-        } else if (step == Step.ENDED) {
+        } else if (reconciler.hasEnded()) {
             done.completeExceptionally(whyStopped());
         } else {
             if (isWanted()) {
@@ -157,7 +118,7 @@ final class Provider implements Core.Observer {
             }
             outcomes.add(done);
             if (outcomes.hasWritten()) {
-                nudge();
+                reconciler.nudge();
             } else {
                 left();
             }
@@ -169,7 +130,7 @@ final class Provider implements Core.Observer {
         if (stored && isWanted()) {
             state = State.REPAIRING;
         }
-        joinSession();
+        reconciler.joinSession();
     }
 
     @Override
@@ -177,54 +138,10 @@ final class Provider implements Core.Observer {
         CompletableFuture<Void> done = new CompletableFuture<>();
         outcomes.add(done);
         // A change or removal that is under way matters only to a node that outlasts the session, or to a guard.
-        if (step == Step.SETTLED || step == Step.RESTING || !core.session().isConnected()) {
+        if (reconciler.isSettled() || reconciler.isResting() || !core.session().isConnected()) {
             done.complete(null);
         }
         return done;
-    }
-
-    private void joinSession() {
-        leaveSession();
-        if (!core.isOpen()) {
-            fail(core.whyNotOpen());
-            return;
-        }
-        Session session = core.session();
-        try {
-            claim.ephemeralPaths().forEach(each -> forSession.add(session.reserveEphemeral(each)));
-        } catch (LimitExceededException e) {
-            leaveSession();
-            refused(e);
-            return;
-        }
-        // In any other step a look follows anyway, or is in flight and will show the change.
-        forSession.add(session.watch(path, WatchKind.DATA, event -> {
-            if (step == Step.SETTLED) {
-                look();
-            }
-        }));
-        look();
-    }
-
-    private void leaveSession() {
-        forSession.forEach(Subscription::close);
-        forSession.clear();
-    }
-
-    private void nudge() {
-        if (step == Step.SETTLED) {
-            decide(requireNonNull(settledOn));
-        } else if (step == Step.RESTING) {
-            resume();
-        }
-    }
-
-    private void resume() {
-        if (forSession.isEmpty()) {
-            joinSession();
-        } else {
-            look();
-        }
     }
 
     private void scheduleRenewal() {
@@ -232,43 +149,14 @@ final class Provider implements Core.Observer {
                 .schedule(TimeUnit.MILLISECONDS.toNanos(options.lifetime().ttlMillis()) / 3, () -> {
                     scheduleRenewal();
                     claim.renew();
-                    if (step == Step.SETTLED) {
-                        nudge();
+                    if (reconciler.isSettled()) {
+                        reconciler.nudge();
                     }
                 });
     }
 
-    /** Companions first: if a takeover falls between the two reads, the list is stale and any write fails on it. */
-    private void look() {
-        enter(Step.LOOKING);
-        Request.GetChildren list = new Request.GetChildren(claim.folder(), false);
-        Request.GetData read = new Request.GetData(path, true);
-        AtomicReference<Result<Request.Children>> listed = new AtomicReference<>(Result.failed(Code.CONNECTIONLOSS));
-        Call<?> first = send(list, listed::set);
-        Call<?> second = send(read, node -> {
-            Result<Request.Children> companions = requireNonNull(listed.get());
-            if (isUsable(list, companions) && isUsable(read, node)) {
-                decide(Sighting.of(claim.folder(), companions, node));
-            }
-        });
-        inStep = () -> {
-            first.cancel();
-            second.cancel();
-        };
-    }
-
-    private boolean isUsable(Request<?> read, Result<?> result) {
-        if (result.is(Code.CONNECTIONLOSS)) {
-            look();
-        } else if (!result.isOk() && !result.is(Code.NONODE)) {
-            refused(core.error(read, result));
-        } else {
-            return true;
-        }
-        return false;
-    }
-
-    private void decide(Sighting seen) {
+    @Override
+    public void saw(Sighting seen) {
         long session = core.session().id();
         if (goal == Goal.TAKE_OVER && claim.hasLeftTrace(seen, session)) {
             goal = Goal.KEEP; // The first write went through, and its reply was lost.
@@ -298,13 +186,11 @@ final class Provider implements Core.Observer {
         List<Op> ops = claim.toStore(intent, seen, session);
         List<CompletableFuture<Void>> covered = outcomes.waiting();
         if (ops.isEmpty()) {
-            enter(Step.SETTLED);
-            settledOn = seen;
-            failures = 0;
+            reconciler.settle(seen);
             confirm(covered);
         } else {
             write(ops, () -> {
-                look();
+                reconciler.look();
                 confirm(covered);
             });
         }
@@ -336,54 +222,11 @@ final class Provider implements Core.Observer {
             left();
             return;
         }
-        enter(Step.WRITING);
-        Request.Write write = new Request.Write(ops);
-        send(write, result -> {
-            Op failed = ops.get(result.failedOp());
-            if (!result.is(Code.CONNECTIONLOSS)) {
-                outcomes.writeAnswered();
-            }
-            if (result.isOk()) {
-                onApplied.run();
-            } else if (result.is(Code.CONNECTIONLOSS)) {
-                look();
-            } else if (result.is(Code.NONODE) && failed instanceof Op.Create) {
-                makeParent(failed.path());
-            } else if (isRace(result.code(), failed)) {
-                conflicted();
-            } else {
-                refused(core.error(write, result));
-            }
-        });
+        reconciler.write(ops, outcomes::writeAnswered, onApplied);
     }
 
-    /** Children of anything but the companions' folder were put there by hand, and no retry gets past them. */
-    private boolean isRace(Code code, Op failed) {
-        return switch (code) {
-            case NONODE, NODEEXISTS, BADVERSION -> true;
-            case NOTEMPTY -> failed.path().equals(claim.folder());
-            default -> false;
-        };
-    }
-
-    private void makeParent(String child) {
-        Consumer<Runnable> inThisStep = inThisStep(Runnable::run);
-        Parents.ensure(
-                core.session(),
-                Paths.parent(child),
-                () -> inThisStep.accept(this::conflicted),
-                error -> inThisStep.accept(() -> refused(error)));
-    }
-
-    private void conflicted() {
-        if (++failures <= PROMPT_RETRIES) {
-            look();
-        } else {
-            rest(CONTENDED.nanosAfter(failures - PROMPT_RETRIES, core.random()));
-        }
-    }
-
-    private void refused(BatonException error) {
+    @Override
+    public void refused(BatonException error) {
         if (!stored && !outcomes.isInDoubt()) {
             fail(error);
             return;
@@ -391,12 +234,12 @@ final class Provider implements Core.Observer {
         if (outcomes.refused(error)) {
             LOG.warn("{}; the registration keeps trying", error.getMessage());
         }
-        rest(Backoff.REPAIR.nanosAfter(++failures, core.random()));
+        reconciler.backOff();
     }
 
-    private void rest(long nanos) {
-        enter(Step.RESTING);
-        inStep = core.loop().schedule(nanos, this::resume);
+    @Override
+    public void managerStopped(BatonException why) {
+        fail(why);
     }
 
     private void left() {
@@ -412,36 +255,13 @@ final class Provider implements Core.Observer {
     }
 
     private void end() {
-        enter(Step.ENDED);
+        reconciler.end();
         observation.close();
         renewal.close();
-        leaveSession();
         if (state != State.SUPERSEDED) {
             state = State.CLOSED;
         }
         outcomes.ended().complete(state);
-    }
-
-    private void enter(Step next) {
-        inStep.close();
-        inStep = () -> {};
-        stepNumber++;
-        step = next;
-    }
-
-    private <T> Call<T> send(Request<T> request, Consumer<Result<T>> onResult) {
-        return core.session().send(request, inThisStep(onResult));
-    }
-
-    /** Drops an answer that comes after the step or its session is over; {@link #ended} deals with the latter. */
-    private <T> Consumer<T> inThisStep(Consumer<T> action) {
-        long number = stepNumber;
-        Session session = core.session();
-        return answer -> {
-            if (number == stepNumber && !session.hasEnded()) {
-                action.accept(answer);
-            }
-        };
     }
 
     private boolean isLeaving() {

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 final class RouteIndex implements Routes {
     private final Map<String, ServiceRoute> byId = new ConcurrentHashMap<>();
     private final Map<String, List<String>> idsByPath = new ConcurrentHashMap<>();
+    /** The steps that the digest does not cover yet, so that a change is visible before it is hashed. */
+    private final List<Step> unhashed = new ArrayList<>();
+
     private long digest;
     private int size;
 
@@ -34,18 +37,24 @@ final class RouteIndex implements Routes {
             String service, Map<String, @Nullable Instance> edits, Consumer<Step> onStep) {
         ServiceRoute old = byId.get(service);
         InstanceTree tree = old == null ? null : old.instances();
+        boolean changed = false;
         boolean endpointsDiffer = false;
         for (Map.Entry<String, @Nullable Instance> edit : edits.entrySet()) {
             Instance before = InstanceTree.get(tree, edit.getKey());
             Instance after = edit.getValue();
             if (!Objects.equals(before, after)) {
                 tree = InstanceTree.with(tree, edit.getKey(), after);
-                digest += Digest.of(after) - Digest.of(before);
                 size += before == null ? 1 : after == null ? -1 : 0;
                 endpointsDiffer |=
                         before == null || after == null || !before.endpoint().equals(after.endpoint());
-                onStep.accept(new Step(new Instance.Key(service, edit.getKey()), before, after));
+                changed = true;
+                Step step = new Step(new Instance.Key(service, edit.getKey()), before, after);
+                unhashed.add(step);
+                onStep.accept(step);
             }
+        }
+        if (!changed) {
+            return Optional.empty(); // A new route object would make every selector prepare its choices again.
         }
         ServiceRoute next = tree == null ? null : new ServiceRoute(tree.descriptor(), tree);
         if (next == null) {
@@ -131,7 +140,15 @@ final class RouteIndex implements Routes {
     }
 
     synchronized long sum() {
+        updateDigest();
         return digest;
+    }
+
+    synchronized void updateDigest() {
+        for (Step step : unhashed) {
+            digest += Digest.of(step.after()) - Digest.of(step.before());
+        }
+        unhashed.clear();
     }
 
     synchronized int size() {

@@ -7,6 +7,7 @@ import dev.baton.session.Subscription;
 import dev.baton.session.internal.Backoff;
 import dev.baton.session.internal.Call;
 import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Feed;
 import dev.baton.session.internal.Request;
 import dev.baton.session.internal.Session;
 import dev.baton.session.internal.Subscribers;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.baton.session.ClosedException;
 import dev.baton.session.Subscription;
 import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Feed;
 import dev.baton.session.internal.Futures;
 import dev.baton.session.internal.Subscribers;
 import java.time.Duration;
@@ -71,6 +72,7 @@ final class Table implements RouteTable {
             listeners.forEach(listener -> listener.accept(event.get()));
             meters.count(event.get());
         }
+        index.updateDigest();
         answerPolls();
     }
 

@@ -137,6 +137,26 @@ class ParserPropertiesTest {
         readOrRefused(() -> settings(damage("{\"format\":1,\"values\":{\"a\":\"b\"}}", random)));
     }
 
+    @Property(seed = "6", tries = 100)
+    void anotherLibrarysPayloadCostsNoInstanceWhateverItsText(@ForAll("payloadTexts") String text) {
+        String start = "{\"address\":\"a\",\"port\":80,\"payload\":";
+        byte[] plain = (start + text + "}").getBytes(UTF_8);
+        // Half of a surrogate pair in a name is not JSON that Jackson reads.
+        String name = text.replace("\\ud", "ud");
+        byte[] fields = (start + "{" + name + ":1,\"note\":" + text + ",\"zone\":\"eu\"}}").getBytes(UTF_8);
+
+        assertThat(InstanceJson.read(PATH, plain).endpoint().address()).isEqualTo("a:80");
+        assertThat(InstanceJson.read(PATH, fields).endpoint().metadata()).containsEntry("zone", "eu");
+    }
+
+    @Provide
+    Arbitrary<String> payloadTexts() {
+        return Arbitraries.of("a", " ", "\\ud83d", "\\ude80", "\\n", "x".repeat(300))
+                .list()
+                .ofMaxSize(3)
+                .map(parts -> '"' + String.join("", parts) + '"');
+    }
+
     private static ServiceSettings settings(byte[] data) {
         return new SettingsNode("orders", "/t/orders").of(Optional.of(new Request.Node(data, new Stat())));
     }

@@ -41,6 +41,16 @@ class SelectorTest {
     }
 
     @Test
+    void aRecordThatIsWrittenAgainUnchangedKeepsTheRouteThatSelectorsPreparedFor() {
+        add(A, B);
+        ServiceRoute route = index.find("s");
+
+        add(A);
+
+        assertThat(index.find("s")).isSameAs(route);
+    }
+
+    @Test
     void roundRobinTakesTurns() {
         add(A, B.withWeight(5), C);
 

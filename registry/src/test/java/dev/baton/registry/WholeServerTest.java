@@ -66,7 +66,7 @@ class WholeServerTest extends RegistryFixture {
     }
 
     @Test
-    void aServerWithoutTtlNodesGivesAClearError() throws Exception {
+    void aServerWithoutTtlNodesGivesAClearErrorAndKeepsNoFolder() throws Exception {
         try (LocalZooKeeper plain = LocalZooKeeper.builder().ttlNodes(false).start();
                 SessionManager session = session(SessionManager.builder(plain.connectString()))) {
             RouteRegistry registry = registry(session, Lifetime.ttl(Duration.ofMinutes(1)));
@@ -74,6 +74,10 @@ class WholeServerTest extends RegistryFixture {
             assertThatThrownBy(() -> registry.register(ORDERS, A, WAIT))
                     .isInstanceOf(IncompatibleException.class)
                     .hasMessageContaining("extendedTypesEnabled");
+            eventually(() -> {
+                plain.reapContainers();
+                assertThat(plain.client().checkExists().forPath(root)).isNull();
+            });
         }
     }
 }

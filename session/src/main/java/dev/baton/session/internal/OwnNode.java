@@ -8,7 +8,6 @@ import dev.baton.session.Subscription;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -271,9 +270,7 @@ public final class OwnNode {
         state = new Gone();
         held.forEach(Subscription::close);
         if (parentUnused) {
-            // The server reaps a container only once it has had a child.
-            session.retrying(
-                    Request.write(Op.create(path, Op.NO_DATA, CreateMode.PERSISTENT), Op.delete(path)), result -> {});
+            Parents.abandon(session, path);
         }
         listener.gone(cause);
     }
