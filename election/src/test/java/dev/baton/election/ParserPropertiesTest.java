@@ -1,0 +1,107 @@
+package dev.baton.election;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.baton.session.IncompatibleException;
+import dev.baton.session.internal.Request;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import java.util.UUID;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.constraints.Size;
+import org.apache.zookeeper.data.Stat;
+
+class ParserPropertiesTest {
+    private static final Layout LAYOUT = new Layout("/e");
+    private static final String ATTEMPT = new UUID(1, 2).toString();
+
+    @Property(seed = "1", tries = 300)
+    void aNominationSurvivesItsRecord(@ForAll String id, @ForAll @Size(max = 4) List<String> lines) {
+        Nomination nomination = new Nomination(ATTEMPT, id.replace('\n', ' '), String.join("\n", lines));
+
+        assertThat(Nomination.parse(LAYOUT.master(), nomination.toBytes())).isEqualTo(nomination);
+    }
+
+    @Property(seed = "2", tries = 300)
+    void randomBytesAreSkippedOrRefusedByPath(@ForAll byte[] data) {
+        assertThat(Nomination.isRecord(data)).isFalse();
+        assertThatThrownBy(() -> Nomination.parse(LAYOUT.master(), data))
+                .isInstanceOf(IncompatibleException.class)
+                .hasMessageContaining(LAYOUT.master());
+        assertThatThrownBy(() -> isReleased(data))
+                .isInstanceOf(IncompatibleException.class)
+                .hasMessageContaining(LAYOUT.epoch());
+    }
+
+    @Property(seed = "3")
+    void aDamagedNominationIsReadOrRefusedByPath(@ForAll long seed) {
+        byte[] record = damage(new Nomination(ATTEMPT, "a", "b\nc").toBytes(), new Random(seed));
+        try {
+            Nomination read = Nomination.parse(LAYOUT.master(), record);
+            assertThat(new String(record, UTF_8)).endsWith(read.attempt() + "\n" + read.id() + "\n" + read.data());
+        } catch (IncompatibleException refused) {
+            assertThat(refused).hasMessageContaining(LAYOUT.master());
+        }
+    }
+
+    @Property(seed = "4")
+    void aDamagedClaimNeverPassesForACleanStepDown(@ForAll long seed) {
+        try {
+            assertThat(isReleased(damage(Layout.claimedEpoch(), new Random(seed))))
+                    .isFalse();
+        } catch (IncompatibleException refused) {
+            assertThat(refused).hasMessageContaining(LAYOUT.epoch());
+        }
+    }
+
+    @Property(seed = "5", tries = 100)
+    void aNewerVersionIsRefusedByName(@ForAll @IntRange(min = 2, max = 999_999_999) int version, @ForAll String body) {
+        String rest = "/" + version + "\n" + body;
+
+        assertThatThrownBy(() -> Nomination.parse(LAYOUT.master(), ("baton-candidate" + rest).getBytes(UTF_8)))
+                .isInstanceOf(IncompatibleException.class)
+                .hasMessageContaining("baton-candidate/" + version);
+        assertThatThrownBy(() -> isReleased(("baton-election" + rest).getBytes(UTF_8)))
+                .isInstanceOf(IncompatibleException.class)
+                .hasMessageContaining("baton-election/" + version);
+    }
+
+    @Property(seed = "6", tries = 200)
+    void candidatesComeInOrderOfArrivalAndOtherChildrenAreSkipped(
+            @ForAll @Size(max = 8) List<String> others, @ForAll long seed) {
+        Random random = new Random(seed);
+        List<String> candidates = random.ints(8, 0, Integer.MAX_VALUE)
+                .distinct()
+                .sorted()
+                .mapToObj(number ->
+                        String.format(Locale.ROOT, "%s-%010d", new UUID(random.nextLong(), random.nextLong()), number))
+                .toList();
+        List<String> children = new ArrayList<>(candidates);
+        children.addAll(others);
+        children.addAll(List.of(ATTEMPT, ATTEMPT + "-", ATTEMPT + "-1", candidates.get(0) + ".bak"));
+        Collections.shuffle(children, random);
+
+        assertThat(Layout.inOrder(children)).isEqualTo(candidates);
+    }
+
+    private static boolean isReleased(byte[] epoch) {
+        return LAYOUT.isReleased(new Request.Node(epoch, new Stat()));
+    }
+
+    private static byte[] damage(byte[] record, Random random) {
+        int at = random.nextInt(record.length);
+        if (random.nextBoolean()) {
+            return Arrays.copyOf(record, at);
+        }
+        record[at] = (byte) random.nextInt();
+        return record;
+    }
+}
