@@ -1,0 +1,164 @@
+package dev.baton.integration.formats;
+
+import static dev.baton.integration.formats.Sample.CLIENT;
+import static dev.baton.integration.formats.Sample.DRAINING;
+import static dev.baton.integration.formats.Sample.ESCAPED;
+import static dev.baton.integration.formats.Sample.ORDERS;
+import static dev.baton.integration.formats.Sample.PERMANENT;
+import static dev.baton.integration.formats.Sample.PLAIN;
+import static dev.baton.integration.formats.Sample.ROOT;
+import static dev.baton.integration.formats.Sample.WAIT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.baton.election.CandidateState;
+import dev.baton.election.Election;
+import dev.baton.locks.FairLock;
+import dev.baton.locks.FairReadWriteLock;
+import dev.baton.locks.FairSemaphore;
+import dev.baton.queues.Codec;
+import dev.baton.queues.PutOptions;
+import dev.baton.queues.TurnQueue;
+import dev.baton.queues.WorkQueue;
+import dev.baton.registry.Lifetime;
+import dev.baton.registry.RouteRegistry;
+import dev.baton.session.SessionManager;
+import dev.baton.testkit.Link;
+import dev.baton.testkit.LocalZooKeeper;
+import dev.baton.testkit.ZooKeeperExtension;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import org.apache.zookeeper.ZKUtil;
+import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.data.Stat;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/**
+ * Writes {@code target/formats.txt}, and runs only when named: {@code -Dtest=FixtureWriter}. When a format gets a new
+ * version, copy the file to {@code src/test/resources/formats} beside the older ones, which never change.
+ */
+@ExtendWith(ZooKeeperExtension.class)
+class FixtureWriter {
+    @Test
+    void write(LocalZooKeeper zooKeeper, Link link) throws Exception {
+        try (SessionManager session = SessionManager.builder(zooKeeper.connectString())
+                        .clientName(CLIENT)
+                        .build();
+                SessionManager doomed = SessionManager.builder(link.connectString())
+                        .clientName("billing-2")
+                        .build()) {
+            lines(session);
+            elections(session);
+            registry(session);
+            orderedQueue(session);
+            WorkQueue<String> mail = WorkQueue.builder(session, ROOT + "/mail", Codec.utf8())
+                    .capacity(100)
+                    .maxAttempts(2)
+                    .backoff(Duration.ofMillis(1), Duration.ofMillis(2))
+                    .build();
+            mail.putAll(List.of("dead"), WAIT);
+            mail.poll(WAIT).orElseThrow().retry("first refusal", WAIT);
+            mail.poll(WAIT).orElseThrow().retry("no such mailbox", WAIT);
+            mail.putAll(List.of("done", "claimed"), WAIT);
+            mail.poll(WAIT).orElseThrow().ack(WAIT);
+            assertThat(mail.poll(WAIT)).isPresent();
+            mail.put("returned", WAIT);
+            WorkQueue<String> lost =
+                    WorkQueue.builder(doomed, ROOT + "/mail", Codec.utf8()).build();
+            assertThat(lost.poll(WAIT)).isPresent();
+            long doomedId = link.sessionId();
+            link.cut();
+            zooKeeper.expire(doomedId);
+            until(() -> mail.stats(WAIT).ready() == 1);
+            mail.putAll(List.of("ready", "prêt\n100%"), WAIT);
+            mail.put("delayed", PutOptions.ofDelay(Duration.ofSeconds(10)), WAIT);
+
+            dump(zooKeeper.client().getZookeeperClient().getZooKeeper());
+            link.heal();
+        }
+    }
+
+    private static void lines(SessionManager session) throws Exception {
+        FairLock mutex = FairLock.of(session, ROOT + "/mutex");
+        mutex.withLabel("holder").acquire(WAIT);
+        var waiter = mutex.withLabel("waiter").acquireAsync();
+
+        FairReadWriteLock shared =
+                FairReadWriteLock.of(session, ROOT + "/read-write").withLabel("downgraded");
+        shared.downgrade(shared.writeLock().acquire(WAIT), WAIT);
+        shared.withLabel("reader").readLock().acquire(WAIT);
+        var writer = shared.withLabel("writer").writeLock().acquireAsync();
+
+        FairSemaphore semaphore = FairSemaphore.of(session, ROOT + "/semaphore", 3);
+        semaphore.withLabel("holder").acquire(2, WAIT);
+        var seeker = semaphore.withLabel("waiter").acquireAsync(2);
+
+        TurnQueue turns = TurnQueue.of(session, ROOT + "/turns");
+        turns.join("holder", WAIT).awaitTurn(WAIT);
+        turns.join("waiter", WAIT);
+        assertThat(List.of(waiter, writer, seeker)).noneMatch(Future::isDone);
+    }
+
+    private static void elections(SessionManager session) throws Exception {
+        Election.builder(session, ROOT + "/held")
+                .candidateId("node-1")
+                .data("node-1.example:80\nzone=eu")
+                .join()
+                .awaitLeadership(WAIT);
+        Election standby =
+                Election.builder(session, ROOT + "/held").candidateId("node-2").join();
+        until(() -> standby.state() == CandidateState.STANDBY);
+
+        Election released = Election.builder(session, ROOT + "/released").join();
+        released.awaitLeadership(WAIT);
+        assertThat(released.closeAsync()).succeedsWithin(WAIT);
+    }
+
+    private static void registry(SessionManager session) throws Exception {
+        String base = ROOT + "/services";
+        RouteRegistry registry = RouteRegistry.of(session, base);
+        registry.register(ORDERS, PLAIN, WAIT);
+        RouteRegistry.builder(session, base).springCloudPayload(true).build().register(ORDERS, DRAINING, WAIT);
+        RouteRegistry.builder(session, base)
+                .lifetime(Lifetime.permanent())
+                .build()
+                .register(ESCAPED, PERMANENT, WAIT);
+        registry.compareAndSetSettings("orders", 0, Map.of("retries", "3", "timeout", "500ms"), WAIT);
+        registry.subscribe("orders", WAIT);
+    }
+
+    private static void orderedQueue(SessionManager session) throws Exception {
+        WorkQueue<String> ledger = WorkQueue.builder(session, ROOT + "/ledger", Codec.utf8())
+                .partitions(2)
+                .deadLetterRetention(Duration.ofDays(7))
+                .build();
+        for (String key : List.of("a", "b", "c", "d")) {
+            ledger.putAll(List.of(key + "1", key + "2"), PutOptions.ofKey(key), WAIT);
+        }
+    }
+
+    private static void until(Callable<Boolean> condition) {
+        await().atMost(WAIT).until(condition);
+    }
+
+    /** In the order of creation, which is that of the tokens. */
+    private static void dump(ZooKeeper client) throws Exception {
+        List<Map.Entry<Long, StoredNode>> nodes = new ArrayList<>();
+        for (String path : ZKUtil.listSubTreeBFS(client, ROOT)) {
+            Stat stat = new Stat();
+            StoredNode node = StoredNode.of(path, client.getData(path, false, stat), stat);
+            nodes.add(Map.entry(stat.getCzxid(), node));
+        }
+        nodes.sort(Map.Entry.comparingByKey());
+        List<String> lines = new ArrayList<>(List.of(StoredNode.COLUMNS));
+        nodes.forEach(node -> lines.add(node.getValue().line()));
+        Files.write(Path.of("target/formats.txt"), lines);
+    }
+}
