@@ -45,9 +45,13 @@ abstract class Faults {
         return null;
     }
 
-    /** From a blip that sessions ride out to an outage that ends the shorter ones. */
+    /** Mostly long enough to end the shorter sessions, since only that tries the lease; otherwise a blip. */
     void outage() throws InterruptedException {
-        sleep(300, 9000);
+        if (random.nextInt(3) == 0) {
+            sleep(300, 5000);
+        } else {
+            sleep(6000, 11_000);
+        }
     }
 
     void sleep(int leastMillis, int mostMillis) throws InterruptedException {
