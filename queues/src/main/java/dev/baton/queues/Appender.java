@@ -271,7 +271,11 @@ final class Appender implements Core.Observer {
                     .orElse(null);
         }
         if (refused.code() == Code.NONODE && refused.op() instanceof Op.Delete) {
-            batch.stream().filter(put -> path.equals(put.source())).forEach(outbox::skipped);
+            // The source may be there after all, if an earlier move of this batch deletes it.
+            batch.stream()
+                    .filter(put -> path.equals(put.source()))
+                    .reduce((earlier, later) -> later)
+                    .ifPresent(outbox::skipped);
             return null;
         }
         return refused.code() == Code.BADVERSION && path.equals(layout.admitted()) ? null : refused.error();

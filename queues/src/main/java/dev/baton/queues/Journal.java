@@ -27,6 +27,7 @@ final class Journal {
     private final Tree tree;
     private final Deque<Change> changes = new ArrayDeque<>();
     private boolean behind;
+    private @Nullable BatonException abandoned;
 
     Journal(Receipt receipt) {
         this.receipt = receipt;
@@ -37,7 +38,11 @@ final class Journal {
 
     /** The list must be changeable. */
     void add(List<Op> ops, Job.Done done) {
-        changes.add(new Change(ops, done));
+        if (abandoned == null) {
+            changes.add(new Change(ops, done));
+        } else {
+            done.accept(abandoned);
+        }
     }
 
     boolean isEmpty() {
@@ -103,8 +108,12 @@ final class Journal {
         return null;
     }
 
-    /** Nothing that is still owed can be stored any more. */
+    /**
+     * Nothing that is still owed can be stored any more. Neither can a later change, which counts on these: it might end
+     * a claim whose items are still there.
+     */
     void abandon(BatonException why) {
+        abandoned = why;
         while (!changes.isEmpty()) {
             changes.remove().done().accept(why);
         }

@@ -123,7 +123,8 @@ public interface WorkQueue<T> extends AutoCloseable {
 
     /**
      * Closes this instance's consumers, counts its unsettled polled deliveries as failed attempts, and gives waiting puts
-     * up to 5 seconds. The stored queue stays. Safe to repeat.
+     * up to 5 seconds. Called from one of its handlers, it does not wait for any handler. The stored queue stays. Safe to
+     * repeat.
      */
     @Override
     void close();

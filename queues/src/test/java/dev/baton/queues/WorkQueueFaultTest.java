@@ -172,6 +172,25 @@ class WorkQueueFaultTest extends ZooKeeperFixture {
     }
 
     @Test
+    void handlersOfTwoConsumersCanBothCloseTheirQueue() throws Exception {
+        WorkQueue<String> queue = queue();
+        CountDownLatch running = new CountDownLatch(2);
+        CountDownLatch closed = new CountDownLatch(2);
+        for (int i = 0; i < 2; i++) {
+            queue.consume(1, delivery -> {
+                running.countDown();
+                running.await();
+                queue.close();
+                closed.countDown();
+            });
+        }
+        queue().putAll(numbers(2), LONG);
+
+        assertThat(closed.await(30, SECONDS)).isTrue();
+        awaitEmpty(queue());
+    }
+
+    @Test
     void closingTheSessionFlushesAcknowledgementsAndPuts() throws Exception {
         LinkedClient client = linked();
         WorkQueue<String> queue = queue(client, options -> options);

@@ -5,15 +5,27 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.baton.queues.internal.Engine;
+import dev.baton.queues.internal.Item;
+import dev.baton.queues.internal.Outbox;
+import dev.baton.queues.internal.Put;
+import dev.baton.queues.internal.QueueOptions;
 import dev.baton.session.AccessDeniedException;
 import dev.baton.session.Grant;
 import dev.baton.session.IncompatibleException;
+import dev.baton.session.internal.Core;
+import dev.baton.session.internal.Deadline;
 import dev.baton.testkit.SeenRequest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
+import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Id;
@@ -172,6 +184,75 @@ class WorkQueueStorageTest extends ZooKeeperFixture {
             assertThat(drain(queue)).containsExactly(item);
             zooKeeper.reapContainers();
         }
+    }
+
+    @Test
+    void emptyParentsDeletedInATightLoopNeverSurface() throws Exception {
+        String root = path + "/parent/queue";
+        WorkQueue<String> queue = quickRetries(WorkQueue.builder(linked().session, root, Codec.utf8()))
+                .maxAttempts(2)
+                .build();
+        AtomicBoolean done = new AtomicBoolean();
+        FutureTask<Boolean> janitor = new FutureTask<>(() -> {
+            while (!done.get()) {
+                for (String parent : List.of(path + "/parent", path, root + "/idle", root + "/keeper")) {
+                    deleteIfEmpty(parent);
+                }
+                deleteEmptyBelow(root + "/delayed", 2);
+                deleteEmptyBelow(root + "/dead", 2);
+            }
+            return true;
+        });
+        new Thread(janitor).start();
+        try {
+            for (String item : numbers(3)) {
+                String id = queue.put(item, PutOptions.ofDelay(Duration.ofMillis(1)), LONG);
+                take(queue).retry("again", LONG);
+                take(queue).retry("enough", LONG);
+                assertThat(queue.deadLetters().purge(id, LONG)).isTrue();
+            }
+        } finally {
+            done.set(true);
+        }
+        janitor.get(30, SECONDS);
+        assertThat(queue.stats(LONG).isEmpty()).isTrue();
+    }
+
+    private void deleteEmptyBelow(String parent, int levels) throws Exception {
+        try {
+            for (String name : zooKeeper.client().getChildren().forPath(parent)) {
+                if (levels > 1) {
+                    deleteEmptyBelow(parent + "/" + name, levels - 1);
+                }
+                deleteIfEmpty(parent + "/" + name);
+            }
+        } catch (KeeperException.NoNodeException gone) {
+            // Not made yet, or removed by the queue.
+        }
+    }
+
+    private void deleteIfEmpty(String node) throws Exception {
+        try {
+            zooKeeper.client().delete().quietly().forPath(node);
+        } catch (KeeperException.NotEmptyException inUse) {
+            // It gets another try in the next round.
+        }
+    }
+
+    @Test
+    void ofTwoMovesFromOneSourceInOneBatchTheFirstApplies() throws Exception {
+        WorkQueue<String> queue = queue();
+        queue.settings(LONG);
+        String source = zooKeeper.client().create().forPath(path + "/dead/letter");
+        Engine.Factory engines = ZooKeeperEngine.on(Core.of(linked().session));
+        AtomicReference<Engine> engine = new AtomicReference<>();
+        Outbox outbox = new Outbox(engines.host(), path, () -> engine.get().putsWaiting(), count -> {});
+        engine.set(engines.create(new QueueOptions(path, Map.of(), null, true), outbox));
+        Item item = new Item("0".repeat(24), null, 0, 0, "requeued".getBytes(UTF_8));
+
+        assertThat(outbox.store(List.of(Put.move(item, source), Put.move(item, source)), Deadline.after(LONG)))
+                .containsExactly(item.id(), "");
+        assertThat(drain(queue)).containsExactly("requeued");
     }
 
     @Test

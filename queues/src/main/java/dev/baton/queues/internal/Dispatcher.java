@@ -289,9 +289,25 @@ abstract class Dispatcher<T> implements Intake {
         return stopping;
     }
 
-    /** Waits for the end of a stop, as {@link dev.baton.queues.QueueConsumer#close} promises. Not on the loop. */
-    void awaitStop() throws InterruptedException {
-        Deadline.never().await(quiet);
-        Deadline.after(EngineQueue.CLOSE_LIMIT).await(ended);
+    /** Whether the calling thread is inside one of its handlers. */
+    boolean runsCaller() {
+        return false;
+    }
+
+    /** Stops them and waits, as {@link dev.baton.queues.QueueConsumer#close} promises. Not on the loop. */
+    static void closeAll(List<? extends Dispatcher<?>> consumers) {
+        consumers.forEach(Dispatcher::stop);
+        // A handler cannot wait for itself, nor for another that may be waiting for it in the same way.
+        if (consumers.stream().anyMatch(Dispatcher::runsCaller)) {
+            return;
+        }
+        try {
+            for (Dispatcher<?> consumer : consumers) {
+                Deadline.never().await(consumer.quiet);
+                Deadline.after(EngineQueue.CLOSE_LIMIT).await(consumer.ended);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 }

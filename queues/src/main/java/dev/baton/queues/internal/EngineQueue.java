@@ -190,15 +190,8 @@ final class EngineQueue<T> implements WorkQueue<T> {
         synchronized (this) {
             open = List.copyOf(consumers);
         }
-        open.forEach(Dispatcher::stop);
-        try {
-            // Puts stay open so far, since a handler that is finishing may need one.
-            for (Dispatcher<T> consumer : open) {
-                consumer.awaitStop();
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        // Puts stay open so far, since a handler that is finishing may need one.
+        Dispatcher.closeAll(open);
         synchronized (this) {
             if (closed) {
                 return;

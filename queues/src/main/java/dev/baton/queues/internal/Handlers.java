@@ -7,6 +7,7 @@ import dev.baton.queues.QueueConsumer;
 import dev.baton.queues.WorkQueue;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.internal.Futures;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -228,20 +229,12 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
     }
 
     @Override
-    void awaitStop() throws InterruptedException {
-        // Waiting for handlers from inside one would never end.
-        if (!equals(RUNNING_FOR.get())) {
-            super.awaitStop();
-        }
+    boolean runsCaller() {
+        return equals(RUNNING_FOR.get());
     }
 
     @Override
     public void close() {
-        stop();
-        try {
-            awaitStop();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        closeAll(List.of(this));
     }
 }

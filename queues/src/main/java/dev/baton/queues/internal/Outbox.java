@@ -1,5 +1,7 @@
 package dev.baton.queues.internal;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import dev.baton.queues.IncompletePutException;
 import dev.baton.queues.QueueFullException;
 import dev.baton.session.BatonException;
@@ -7,6 +9,7 @@ import dev.baton.session.ClosedException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.LimitExceededException;
 import dev.baton.session.OutcomeUnknownException;
+import dev.baton.session.Subscription;
 import dev.baton.session.internal.Deadline;
 import dev.baton.session.internal.Futures;
 import java.util.ArrayDeque;
@@ -14,7 +17,9 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +32,8 @@ public final class Outbox {
     private static final long BYTES = 32 << 20;
     /** About what a put's objects take beside its bytes. */
     private static final int OVERHEAD = 160;
+
+    private static final long HELD_UP = MILLISECONDS.toNanos(20);
 
     private final Host host;
     private final String path;
@@ -181,10 +188,17 @@ public final class Outbox {
     }
 
     private @Nullable Put first() {
-        while (!waiting.isEmpty() && waiting.element().stage == Put.Stage.OVER) {
+        for (Put put = waiting.peek(); put != null; put = waiting.peek()) {
+            // Cancelled while it was taken, or so lately that users' stages still run ahead of its withdrawal.
+            if (put.stage == Put.Stage.WAITING && put.result.isDone()) {
+                end(put);
+            }
+            if (put.stage != Put.Stage.OVER) {
+                return put;
+            }
             waiting.remove();
         }
-        return waiting.peek();
+        return null;
     }
 
     /** Ids of one outbox sort in the order of their puts. */
@@ -247,7 +261,7 @@ public final class Outbox {
     }
 
     private void report(List<Put> puts, Consumer<Put> complete) {
-        List<Put> exposed = new ArrayList<>();
+        Queue<Put> exposed = new ConcurrentLinkedQueue<>();
         for (Put put : puts) {
             if (put.exposed) {
                 exposed.add(put);
@@ -255,9 +269,23 @@ public final class Outbox {
                 complete.accept(put);
             }
         }
-        if (!exposed.isEmpty()) {
-            host.callbacks().execute(() -> exposed.forEach(complete));
+        relay(exposed, complete);
+    }
+
+    /** One task completes the futures in order, and another joins in whenever users' stages hold it up. */
+    private void relay(Queue<Put> left, Consumer<Put> complete) {
+        if (left.isEmpty()) {
+            return;
         }
+        host.callbacks().execute(() -> {
+            Put put = left.poll();
+            Subscription relief =
+                    left.isEmpty() ? () -> {} : host.loop().schedule(HELD_UP, () -> relay(left, complete));
+            for (; put != null; put = left.poll()) {
+                complete.accept(put);
+            }
+            relief.close();
+        });
     }
 
     /** Whether puts wait because the queue is at its capacity, which decides the error of one that times out. */

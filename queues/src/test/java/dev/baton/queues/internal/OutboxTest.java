@@ -1,0 +1,64 @@
+package dev.baton.queues.internal;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.session.internal.CallbackPool;
+import dev.baton.session.internal.SerialLoop;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class OutboxTest {
+    private final SerialLoop loop = new SerialLoop();
+    private final CallbackPool callbacks = new CallbackPool(null);
+    private final Outbox outbox = new Outbox(new Host(loop, callbacks, new Random(1), null), "/q", () -> {}, n -> {});
+
+    @AfterEach
+    void closeHost() {
+        loop.close();
+        callbacks.close();
+    }
+
+    @Test
+    void stageThatBlocksDoesNotHoldUpTheRestOfItsBatch() throws Exception {
+        CompletableFuture<String> first = putAsync();
+        CompletableFuture<String> second = putAsync();
+        CompletableFuture<String> afterBoth = first.thenApply(id -> second.join());
+
+        outbox.stored(take());
+        assertThat(afterBoth.get(30, SECONDS)).isEqualTo(second.join());
+    }
+
+    @Test
+    void cancelledPutIsNotSentWhileItsStagesRun() {
+        CompletableFuture<String> put = putAsync();
+        CompletableFuture<List<Put>> sentMeanwhile = put.handle((id, error) -> take());
+
+        put.cancel(false);
+        assertThat(sentMeanwhile.join()).isEmpty();
+    }
+
+    @Test
+    void cancelledPutIsNotSentAgainAfterARefusal() {
+        CompletableFuture<String> put = putAsync();
+        List<Put> refused = take();
+        put.cancel(false);
+        outbox.putBack(refused);
+
+        assertThat(take()).isEmpty();
+        assertThat(outbox.rest()).isTrue();
+    }
+
+    private CompletableFuture<String> putAsync() {
+        Put put = Put.of(null, new byte[1], 0, 0, true);
+        outbox.addAsync(put);
+        return put.result();
+    }
+
+    private List<Put> take() {
+        return outbox.take(10, Long.MAX_VALUE, 0);
+    }
+}
