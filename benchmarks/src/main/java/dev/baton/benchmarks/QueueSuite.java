@@ -20,6 +20,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.apache.curator.framework.recipes.queue.DistributedQueue;
+import org.apache.zookeeper.server.ZKDatabase;
 
 /** {@link WorkQueue} beside Curator's {@code DistributedQueue} and beside bare batched transactions. */
 final class QueueSuite {
@@ -139,9 +140,11 @@ final class QueueSuite {
                 small.add(Double.valueOf(ask(client, "drain " + SMALL_BACKLOG)));
             }
             double smallRate = Spread.of(small.subList(10, small.size())).median();
-            long heapBefore = bench.servers().usedHeap();
+            long heapBefore = heapOfNodes(round);
             ask(client, "fill " + LARGE_BACKLOG);
-            double heapPerItem = (double) (bench.servers().usedHeap() - heapBefore) / LARGE_BACKLOG;
+            long heapWithLog = bench.servers().usedHeap();
+            long heapAfter = heapOfNodes(round);
+            double heapPerItem = (double) (heapAfter - heapBefore) / LARGE_BACKLOG;
             double largeRate = Double.parseDouble(ask(client, "drain " + LARGE_BACKLOG));
             boolean lockValid = Boolean.parseBoolean(ask(client, "lock 0"));
             Report report = bench.report();
@@ -156,10 +159,24 @@ final class QueueSuite {
             report.row(
                     FIGURE,
                     name,
+                    "Server's heap for its recent transactions",
+                    number((heapWithLog - heapAfter) / 1e6) + " MB",
+                    Report.NONE);
+            report.row(
+                    FIGURE,
+                    name,
                     "A lock on the same session",
                     lockValid ? "valid" : "lost",
                     Report.verdict("valid", lockValid));
         }
+    }
+
+    /** Small writes first push the batches out of the server's recent transactions, which do not grow with a backlog. */
+    private static long heapOfNodes(Round round) throws Exception {
+        for (int i = 0; i <= ZKDatabase.DEFAULT_COMMIT_LOG_COUNT; i++) {
+            round.servers().client().setData().forPath(round.path(), new byte[0]);
+        }
+        return round.servers().usedHeap();
     }
 
     private static String ask(ChildJvm client, String command) throws Exception {
