@@ -7,11 +7,14 @@ import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.SessionManager;
 import dev.baton.session.Writes;
 import dev.baton.testkit.Link;
+import dev.baton.testkit.SeenRequest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Each short cut is shown taken, and refused where it would be unsafe. */
@@ -32,6 +35,22 @@ class FastPathTest extends LockTestBase {
     void aListingSentWithACreateThatFailedIsNotTrusted(Link link) throws Exception {
         assertThat(lock(link).acquire(LONG).isValid()).isTrue();
         assertThat(listings(link)).isEqualTo(2);
+    }
+
+    @Test
+    void aBriefHoldNeedsNoWatchAndALongerOneGetsIt(Link link) throws Exception {
+        SessionManager session = session(link);
+        FairLock lock = FairLock.of(session, path);
+        eventually(() -> {
+            link.resetCounts();
+            lock.acquire(LONG).release(LONG);
+            return link.requests().stream()
+                            .filter(request -> !request.isHeartbeat())
+                            .count()
+                    == 3;
+        });
+        lock.acquire(LONG);
+        awaitWatching(link, session, nodes().get(0));
     }
 
     @Test
@@ -144,6 +163,12 @@ class FastPathTest extends LockTestBase {
             waiters.add(FairLock.of(sessions.get(i % 2), path).acquireAsync());
         }
         eventually(() -> nodes().size() == 1_002);
+        eventually(() -> Stream.of(link, other)
+                .flatMap(each -> each.requests().stream())
+                .filter(request -> request.kind() == SeenRequest.Kind.GET_CHILDREN)
+                .flatMap(request -> request.paths().stream())
+                .collect(Collectors.toSet())
+                .containsAll(nodes()));
         for (int step = 0; step < 3; step++) {
             for (SessionManager session : sessions) {
                 roundTrip(session);

@@ -36,10 +36,10 @@ class OwnershipTest extends LockTestBase {
     }
 
     @Test
-    void aHolderIsToldThatItsNodeWasDeletedEvenAfterAWriteToIt() throws Exception {
-        SessionManager session = session();
+    void aHolderIsToldThatItsNodeWasDeletedEvenAfterAWriteToIt(Link link) throws Exception {
+        SessionManager session = session(link);
         Hold hold = FairLock.of(session, path).acquire(LONG);
-        roundTrip(session);
+        awaitWatching(link, session, nodes().get(0));
         zooKeeper.client().setData().forPath(nodes().get(0), bytes("edited"));
         delete(nodes().get(0));
         assertThat(get(hold.whenEnded())).isEqualTo(EndReason.NODE_DELETED);

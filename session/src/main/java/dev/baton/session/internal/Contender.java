@@ -154,6 +154,9 @@ public final class Contender {
                 data,
                 CreateMode.EPHEMERAL_SEQUENTIAL);
         seat = new Seat(line, new OwnNode(line.session(), List.of(), create, "The place in line at " + path, events));
+        if (role != Role.IDLE) {
+            seat.node().expectBriefLife();
+        }
         enter(new Joining());
         line.add(this, seat.node());
     }
@@ -168,6 +171,9 @@ public final class Contender {
             return;
         }
         name = own;
+        if (line().staying() > 1) {
+            watchOwnNode();
+        }
         ContenderName before = previous == null ? null : previous.name;
         // The next number after one of this session's own needs no listing to know who is directly ahead.
         if (previous != null
@@ -182,6 +188,11 @@ public final class Contender {
             ahead = Limits.CONTENDERS;
             look();
         }
+    }
+
+    /** A contender that is alone on its session puts this off. One that others may rely on must not. */
+    void watchOwnNode() {
+        node().watch();
     }
 
     private void look() {
@@ -219,6 +230,8 @@ public final class Contender {
         } else if (local != null) {
             enter(new Waiting(local.localFollowers.add(events)));
         } else {
+            // First, so that this node's deletion is heard of before a baton that comes after it.
+            watchOwnNode();
             enter(new Waiting(new BatonWatch(line().session(), Paths.child(path, blocker.name()), events)));
         }
     }

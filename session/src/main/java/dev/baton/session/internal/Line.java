@@ -43,6 +43,10 @@ final class Line {
     }
 
     void add(Contender contender, OwnNode node) {
+        if (lastPlaced != null) {
+            // Ahead of the create, so that a deletion is known before the next number is trusted.
+            lastPlaced.watchOwnNode();
+        }
         members.add(contender);
         staying++;
         // One create at a time until the parent is known to exist, or a later one could overtake those that must retry.

@@ -7,6 +7,7 @@ import dev.baton.session.LimitExceededException;
 import dev.baton.session.Subscription;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.zookeeper.KeeperException.Code;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class OwnNode {
     private static final Logger LOG = LoggerFactory.getLogger(OwnNode.class);
+
+    /** Most holds are over sooner than this, and so cost neither the watch's request nor its event. */
+    private static final long WATCH_DELAY = TimeUnit.MILLISECONDS.toNanos(20);
 
     /** Only {@code sent} is called from inside {@link #create}, and nothing from inside {@link #remove}. */
     public interface Listener {
@@ -63,6 +67,8 @@ public final class OwnNode {
     private State state = new Unsent();
     private boolean wanted = true;
     private boolean parentUnused;
+    private boolean mayBeBrief;
+    private boolean watched;
     private String path;
     private long czxid;
 
@@ -91,6 +97,11 @@ public final class OwnNode {
     /** Known once the node stands, unless other operations shared its transaction. */
     public long czxid() {
         return czxid;
+    }
+
+    /** Puts off watching the node for a moment. Call it before {@link #create}. */
+    void expectBriefLife() {
+        mayBeBrief = true;
     }
 
     public void create() {
@@ -198,8 +209,20 @@ public final class OwnNode {
         state = new Standing(session.lease().keepRenewed(path));
         // A child watch, because a data write would use up a data watch.
         held.add(session.watch(path, WatchKind.CHILDREN, event -> vanished()));
-        read(new Request.GetChildren(path, true), this::vanished, none -> {});
+        if (mayBeBrief) {
+            held.add(session.core().loop().schedule(WATCH_DELAY, this::watch));
+        } else {
+            watch();
+        }
         listener.created();
+    }
+
+    /** Arms the watch on the node now, unless that has been done. */
+    void watch() {
+        if (state instanceof Standing && !watched) {
+            watched = true;
+            read(new Request.GetChildren(path, true), this::vanished, none -> {});
+        }
     }
 
     private void vanished() {

@@ -34,8 +34,8 @@ class ContenderTest {
     @Test
     void theNextNumberAfterAReleasedHolderHoldsWithoutAListing() {
         Contender holder = holder();
-        session.answerListing(); // Its watch on its own node.
         Contender next = join();
+        session.answerListing(); // The holder's watch on its own node, which goes ahead of the create.
         holder.leave();
         session.answerCreate(1);
         assertThat(next.granted()).isCompleted();
@@ -44,6 +44,7 @@ class ContenderTest {
     @Test
     void theNextNumberProvesNothingAfterALostConnection() {
         Contender holder = holder();
+        holder.watchOwnNode();
         holder.leave();
         Contender next = join();
         session.loseReply(); // The holder's watch on its own node.
