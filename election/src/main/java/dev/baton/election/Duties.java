@@ -4,6 +4,7 @@ import dev.baton.session.BatonException;
 import dev.baton.session.EndReason;
 import dev.baton.session.Grant;
 import dev.baton.session.GrantLostException;
+import dev.baton.session.internal.CallbackPool;
 import dev.baton.session.internal.Core;
 import dev.baton.session.internal.Lane;
 import dev.baton.session.internal.LeasedGrant;
@@ -61,12 +62,21 @@ final class Duties {
 
     /** On the loop, once the term is invalid. */
     void end(EndReason reason) {
+        if (task != null) {
+            // A part of its own, so that it cannot reach the next term's task.
+            running.incrementAndGet();
+            CallbackPool.interrupting(core.callbacks(), this::interruptTask);
+        }
+        callListener("revoked", to -> to.revoked(reason), returned -> partFinished());
+    }
+
+    private void interruptTask() {
         synchronized (this) {
             if (taskThread != null) {
                 taskThread.interrupt();
             }
         }
-        callListener("revoked", to -> to.revoked(reason), returned -> partFinished());
+        partFinished();
     }
 
     void report(BatonException failure) {

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.baton.queues.QueueConsumer;
 import dev.baton.queues.WorkQueue;
 import dev.baton.session.InvalidInputException;
+import dev.baton.session.internal.CallbackPool;
 import dev.baton.session.internal.Futures;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -194,7 +195,7 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
     @Override
     void takenBack(Attempt<T> attempt) {
         if (async == null) {
-            attempt.interrupt();
+            CallbackPool.interrupting(context.host().callbacks(), attempt::interrupt);
         } else {
             stageOver(attempt);
         }

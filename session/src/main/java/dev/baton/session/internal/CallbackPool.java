@@ -28,6 +28,14 @@ public final class CallbackPool implements Executor {
         pool.execute(() -> handOn(() -> runLogged(callback)));
     }
 
+    /**
+     * Runs a task that interrupts users' code. An interrupt can block while it closes a channel, so not on the loop, and
+     * not on the user's executor either, which that code may be filling.
+     */
+    public static void interrupting(Executor callbacks, Runnable task) {
+        (callbacks instanceof CallbackPool own ? own.pool : callbacks).execute(task);
+    }
+
     private void handOn(Runnable callback) {
         if (users == null) {
             callback.run();
