@@ -117,7 +117,7 @@ public final class TurnQueue {
         return Roster.list(new Errand(core, Deadline.after(timeout)).synced(), path, Integer.MAX_VALUE);
     }
 
-    private Contender enter(String label) {
+    Contender enter(String label) {
         Contender contender = Contender.join(core, path, Role.TURN, Limits.checkedLabel(label), true);
         meters.track(contender, contender.granted());
         return contender;

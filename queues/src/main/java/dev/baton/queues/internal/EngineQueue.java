@@ -202,11 +202,16 @@ final class EngineQueue<T> implements WorkQueue<T> {
         open.forEach(Dispatcher::stop);
         Deadline deadline = Deadline.after(CLOSE_LIMIT);
         deadline.awaitUninterruptibly(outbox.whenRested());
-        deadline.awaitUninterruptibly(Waits.start(host.loop(), () -> {
+        deadline.awaitUninterruptibly(closeEngine());
+    }
+
+    /** The last step of closing, which fails the puts that still wait. */
+    CompletableFuture<Void> closeEngine() {
+        return Waits.start(host.loop(), () -> {
             meters.close();
             outbox.close();
             return engine.close();
-        }));
+        });
     }
 
     @Override
