@@ -84,6 +84,23 @@ final class Claim {
                         == (options.lifetime().mode().isEphemeral() ? session : 0);
     }
 
+    /**
+     * A write that expects nothing to be there can apply late, from a session that has been given up, after the instance
+     * has been removed. So a node that would outlast that session is made only by a write that checks a companion.
+     */
+    boolean needsCompanionFirst(Sighting seen) {
+        return !options.lifetime().mode().isEphemeral() && seen.isVacant();
+    }
+
+    List<Op> toPrepare(Sighting seen, long session) {
+        return seen.claim(companion(session));
+    }
+
+    /** Removes a companion whose node was then refused. */
+    Op toAbandon(long session) {
+        return Op.delete(Paths.child(folder, companion(session)));
+    }
+
     /** The transaction that stores the intent, which the caller must send; or nothing if it is stored. */
     List<Op> toStore(Instance intent, Sighting seen, long session) {
         Request.Node node = seen.node();

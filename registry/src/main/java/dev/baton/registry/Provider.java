@@ -8,6 +8,7 @@ import dev.baton.session.Subscription;
 import dev.baton.session.WriteConflictException;
 import dev.baton.session.internal.Core;
 import dev.baton.session.internal.Op;
+import dev.baton.session.internal.Request;
 import dev.baton.session.internal.Session;
 import dev.baton.session.internal.Text;
 import java.util.List;
@@ -183,6 +184,10 @@ final class Provider implements Core.Observer, Reconciler.Listener {
         if (!claim.stands(seen, session)) {
             state = State.REPAIRING;
         }
+        if (claim.needsCompanionFirst(seen)) {
+            write(claim.toPrepare(seen, session), reconciler::look);
+            return;
+        }
         List<Op> ops = claim.toStore(intent, seen, session);
         List<CompletableFuture<Void>> covered = outcomes.waiting();
         if (ops.isEmpty()) {
@@ -228,6 +233,10 @@ final class Provider implements Core.Observer, Reconciler.Listener {
     @Override
     public void refused(BatonException error) {
         if (!stored && !outcomes.isInDoubt()) {
+            if (outcomes.hasWritten() && !options.lifetime().mode().isEphemeral()) {
+                core.session()
+                        .retrying(Request.write(claim.toAbandon(core.session().id())), result -> {});
+            }
             fail(error);
             return;
         }

@@ -34,6 +34,10 @@ record Sighting(
                 node.isOk() ? InstanceJson.stamp(node.value().data()) : InstanceJson.Stamp.NONE);
     }
 
+    boolean isVacant() {
+        return node == null && names().findAny().isEmpty();
+    }
+
     boolean isHeldBy(String companion) {
         return List.of(companion).equals(companions);
     }
