@@ -1,0 +1,121 @@
+package dev.baton.integration.simulation;
+
+import dev.baton.session.Subscription;
+import dev.baton.session.internal.Op;
+import dev.baton.session.internal.Request;
+
+/** What can befall one client process as a whole: its threads can stop, and its network can fail. */
+final class Host {
+    private final World world;
+    private final String name;
+    private long pausedUntil;
+    private long muteUntil;
+    private long deafUntil;
+    private long refusedUntil;
+    private Runnable trap;
+
+    Host(World world, String name) {
+        this.world = world;
+        this.name = name;
+    }
+
+    /** Runs the action on some thread of this process, so not while it is paused and never once it is dead. */
+    Subscription after(long delay, Runnable action) {
+        Wakeup wakeup = new Wakeup(action);
+        wakeup.due = world.after(delay, wakeup);
+        return wakeup;
+    }
+
+    /** Runs the action on another thread, which is now and then slow to start. */
+    void soon(Runnable action) {
+        after(world.chance(0.03) ? 4 * world.latency() : world.upTo(100 * World.MICROSECOND), action);
+    }
+
+    void pauseUntil(long time) {
+        pausedUntil = Math.max(pausedUntil, time);
+    }
+
+    long pausedUntil() {
+        return pausedUntil;
+    }
+
+    boolean isPaused() {
+        return pausedUntil > world.now();
+    }
+
+    void kill() {
+        pausedUntil = World.NEVER;
+    }
+
+    boolean isDead() {
+        return pausedUntil == World.NEVER;
+    }
+
+    void holdRequestsUntil(long time) {
+        muteUntil = Math.max(muteUntil, time);
+    }
+
+    void holdRepliesUntil(long time) {
+        deafUntil = Math.max(deafUntil, time);
+    }
+
+    void refuseConnectionsUntil(long time) {
+        refusedUntil = time;
+    }
+
+    long muteUntil() {
+        return muteUntil;
+    }
+
+    long deafUntil() {
+        return Math.max(deafUntil, pausedUntil);
+    }
+
+    boolean isRefused() {
+        return refusedUntil > world.now();
+    }
+
+    /** Runs the action as the next write that could change something leaves this host. */
+    void onNextWrite(Runnable action) {
+        trap = action;
+    }
+
+    void sent(Request<?> request) {
+        if (trap != null
+                && request instanceof Request.Write write
+                && !write.ops().stream().allMatch(Op.Check.class::isInstance)) {
+            Runnable sprung = trap;
+            trap = null;
+            sprung.run();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    private final class Wakeup implements Runnable, Subscription {
+        private final Runnable action;
+        private Subscription due;
+
+        Wakeup(Runnable action) {
+            this.action = action;
+        }
+
+        @Override
+        public void run() {
+            if (!isPaused()) {
+                action.run();
+            } else if (!isDead()) {
+                // After a pause, threads wake in any order.
+                due = world.at(pausedUntil + (world.chance(0.5) ? 0 : world.upTo(World.MILLISECOND)), this);
+            }
+        }
+
+        @Override
+        public void close() {
+            due.close();
+        }
+    }
+}

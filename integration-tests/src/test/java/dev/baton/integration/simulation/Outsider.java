@@ -1,0 +1,54 @@
+package dev.baton.integration.simulation;
+
+import dev.baton.session.internal.Op;
+import dev.baton.session.internal.Paths;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.zookeeper.CreateMode;
+
+/** Someone with a shell on the ensemble. */
+final class Outsider {
+    static final String FOREIGN = "notes";
+
+    private final Ensemble ensemble;
+    private final World world;
+
+    Outsider(Ensemble ensemble) {
+        this.ensemble = ensemble;
+        this.world = ensemble.world;
+    }
+
+    /** The root and all below it, each node after its children. */
+    List<String> below(String root) {
+        List<String> paths = new ArrayList<>();
+        Znode node = ensemble.tree().get(root);
+        if (node != null) {
+            node.children().forEach(child -> paths.addAll(below(Paths.child(root, child))));
+            paths.add(root);
+        }
+        return paths;
+    }
+
+    /** Deletes one node or all, saves a node unchanged, or adds one that is not Baton's. */
+    void meddle(String root) {
+        List<String> paths = below(root);
+        if (paths.isEmpty()) {
+            return;
+        }
+        switch (world.between(0, 6)) {
+            case 0, 1 -> ensemble.writeByHand(Op.delete(world.pick(paths)));
+            case 2, 3 -> paths.forEach(path -> ensemble.writeByHand(Op.delete(path)));
+            case 4 -> addForeignNode(root);
+            default -> paths.stream().filter(path -> world.chance(0.6)).forEach(this::rewrite);
+        }
+    }
+
+    void rewrite(String path) {
+        Znode node = ensemble.tree().get(path);
+        ensemble.writeByHand(Op.setData(path, node.data(), node.version()));
+    }
+
+    void addForeignNode(String parent) {
+        ensemble.writeByHand(Op.create(Paths.child(parent, FOREIGN), Op.NO_DATA, CreateMode.PERSISTENT));
+    }
+}

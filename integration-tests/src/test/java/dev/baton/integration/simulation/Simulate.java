@@ -1,0 +1,80 @@
+package dev.baton.integration.simulation;
+
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The command behind {@code integration-tests/simulate}. */
+@Command(
+        name = "simulate",
+        mixinStandardHelpOptions = true,
+        description = "Runs Baton's recipes against an in-memory ZooKeeper, with faults.")
+public final class Simulate implements Callable<Integer> {
+    private static final int VIOLATIONS_SHOWN = 10;
+
+    @Option(names = "--seeds", paramLabel = "N", description = "How many seeds to run (default: ${DEFAULT-VALUE}).")
+    private long seeds = 10_000;
+
+    @Option(names = "--first", paramLabel = "SEED", description = "The first seed (default: ${DEFAULT-VALUE}).")
+    private long first = 0;
+
+    @Option(
+            names = "--only",
+            paramLabel = "SCENARIO",
+            description = "Skip the seeds of all but one of: ${COMPLETION-CANDIDATES}.")
+    private Scenario only;
+
+    @Option(names = "--replay", paramLabel = "SEED", description = "Run this seed alone, and print all that happens.")
+    private Long replay;
+
+    public static void main(String[] args) {
+        System.exit(new CommandLine(new Simulate())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(args));
+    }
+
+    @Override
+    public Integer call() {
+        int violations = replay == null ? runMany() : runOne();
+        System.out.println("violations: " + violations);
+        return violations == 0 ? 0 : 1;
+    }
+
+    private int runOne() {
+        Simulation.Outcome outcome = Simulation.run(replay, System.out::println);
+        System.out.println("fingerprint: " + outcome.fingerprint());
+        return outcome.violation().isPresent() ? 1 : 0;
+    }
+
+    private int runMany() {
+        long started = System.nanoTime();
+        Map<String, Long> counts = new TreeMap<>();
+        int violations = 0;
+        long done = 0;
+        for (long seed = first; done < seeds; seed++) {
+            if (only != null && Scenario.of(seed) != only) {
+                continue;
+            }
+            Simulation.Outcome outcome = Simulation.run(seed, null);
+            outcome.counts().forEach((what, count) -> counts.merge(what, count, Long::sum));
+            counts.merge("steps", outcome.steps(), Long::sum);
+            if (outcome.violation().isPresent()) {
+                counts.merge("violated: " + outcome.violation().get().check(), 1L, Long::sum);
+                if (++violations <= VIOLATIONS_SHOWN) {
+                    System.out.println(outcome.describe());
+                }
+            }
+            if (++done % 10_000 == 0 || done == seeds) {
+                System.out.println(done + " seeds in "
+                        + Duration.ofNanos(System.nanoTime() - started).toSeconds() + " s");
+            }
+        }
+        counts.forEach((what, count) -> System.out.printf(Locale.ROOT, "%,14d  %s%n", count, what));
+        return violations;
+    }
+}
