@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -164,7 +165,12 @@ public final class Outbox {
      *
      * @param bytesPerPut what the engine adds to each
      */
-    public synchronized List<Put> take(int maxCount, long maxBytes, long bytesPerPut) {
+    public List<Put> take(int maxCount, long maxBytes, long bytesPerPut) {
+        return take(maxCount, maxBytes, bytesPerPut, put -> true);
+    }
+
+    /** Stops at the first put that the engine does not admit, which stays in line. It is asked under the lock. */
+    public synchronized List<Put> take(int maxCount, long maxBytes, long bytesPerPut, Predicate<Put> admit) {
         List<Put> batch = new ArrayList<>();
         long size = 0;
         for (Put put = first(); put != null && batch.size() < maxCount; put = first()) {
@@ -172,12 +178,15 @@ public final class Outbox {
             if (size > maxBytes && !batch.isEmpty()) {
                 break;
             }
-            waiting.remove();
-            put.stage = Put.Stage.TAKEN;
             Item item = put.item;
             if (item.id().isEmpty()) {
                 put.item = new Item(nextId(), item.key(), item.enqueuedAt(), 0, item.bytes());
             }
+            if (!admit.test(put)) {
+                break;
+            }
+            waiting.remove();
+            put.stage = Put.Stage.TAKEN;
             batch.add(put);
         }
         return batch;
