@@ -26,6 +26,7 @@
     <module>queues</module>
     <module>election</module>
     <module>registry</module>
+    <module>adapters/redis</module>
     <module>cli</module>
     <module>adapters/spring-boot</module>
     <module>adapters/spring-boot-4-tests</module>

@@ -1,0 +1,109 @@
+package dev.baton.redis;
+
+import dev.baton.session.ClosedException;
+import dev.baton.session.internal.Futures;
+import dev.baton.session.internal.Loop;
+import io.lettuce.core.pubsub.RedisPubSubAdapter;
+import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One store's subscription, on which scripts wake its idle workers by name. A message can be lost, which costs only time:
+ * workers also look by themselves. Used on the loop.
+ */
+final class Bell {
+    private static final Logger LOG = LoggerFactory.getLogger(Bell.class);
+
+    private final Loop loop;
+    private final Gateway gateway;
+    private final Driver driver;
+    private final Duration pingPeriod;
+    private final String id = HexFormat.of().toHexDigits(new SecureRandom().nextLong());
+    private final Map<String, Runnable> workers = new LinkedHashMap<>();
+    private long names;
+    private boolean started;
+
+    Bell(Loop loop, Gateway gateway, Driver driver, Duration pingPeriod) {
+        this.loop = loop;
+        this.gateway = gateway;
+        this.driver = driver;
+        this.pingPeriod = pingPeriod;
+    }
+
+    /** A name that no other worker, producer or command of any store has. It starts with the channel's. */
+    String newName() {
+        return id + "-" + ++names;
+    }
+
+    /** Returns a new worker's name. */
+    String register(Runnable onRing) {
+        if (!started) {
+            started = true;
+            subscribe();
+        }
+        String name = newName();
+        workers.put(name, onRing);
+        return name;
+    }
+
+    void unregister(String name) {
+        workers.remove(name);
+    }
+
+    private void subscribe() {
+        Futures.onDone(
+                gateway.insist(
+                        () -> gateway.connect().thenCompose(made -> open()).thenCompose(this::listen)),
+                this::keepAlive,
+                error -> {
+                    started = false;
+                    if (!(error instanceof ClosedException)) {
+                        LOG.warn(
+                                "Idle consumers cannot be woken, so items may wait some seconds: {}",
+                                error.getMessage());
+                    }
+                });
+    }
+
+    private CompletableFuture<StatefulRedisPubSubConnection<String, String>> open() {
+        return gateway.call(driver::connectForMessages);
+    }
+
+    private CompletableFuture<StatefulRedisPubSubConnection<String, String>> listen(
+            StatefulRedisPubSubConnection<String, String> connection) {
+        connection.addListener(new RedisPubSubAdapter<>() {
+            @Override
+            public void message(String channel, String worker) {
+                loop.execute(() -> workers.getOrDefault(worker, () -> {}).run());
+            }
+
+            /** Also after each reconnect. Whatever was sent before is lost. */
+            @Override
+            public void subscribed(String channel, long count) {
+                loop.execute(() -> List.copyOf(workers.values()).forEach(Runnable::run));
+            }
+        });
+        return gateway.<StatefulRedisPubSubConnection<String, String>>call(
+                        () -> connection.async().subscribe("baton:bell:" + id).thenApply(none -> connection))
+                .whenComplete((same, error) -> {
+                    if (error != null && !(error.getCause() instanceof ClosedException)) {
+                        Futures.logFailure(connection.closeAsync());
+                    }
+                });
+    }
+
+    /** A socket that only listens would never show that it is dead. */
+    private void keepAlive(StatefulRedisPubSubConnection<String, String> connection) {
+        loop.schedule(
+                pingPeriod.toNanos(),
+                () -> Futures.onDone(gateway.call(connection.async()::ping), () -> keepAlive(connection)));
+    }
+}

@@ -1,0 +1,79 @@
+package dev.baton.redis;
+
+import dev.baton.queues.internal.Item;
+import dev.baton.queues.internal.Job;
+import dev.baton.queues.internal.Settings;
+import java.util.List;
+
+/** One stream entry that a {@link Seat} holds. */
+final class Claim implements Job {
+    /** What is to become of an entry. Without details it is an acknowledgement; visit.lua knows the others. */
+    record Outcome(Claim claim, List<Object> details, int bytes, Done done) {}
+
+    final Tenure tenure;
+    final byte[] entryId;
+    /** Whether a worker died holding it. */
+    final boolean orphan;
+
+    private final Seat seat;
+    private final Settings settings;
+    private final Item item;
+    private volatile boolean settled;
+
+    Claim(Seat seat, Tenure tenure, Settings settings, byte[] entryId, Item item, boolean orphan) {
+        this.seat = seat;
+        this.tenure = tenure;
+        this.settings = settings;
+        this.entryId = entryId;
+        this.item = item;
+        this.orphan = orphan;
+    }
+
+    @Override
+    public Item item() {
+        return item;
+    }
+
+    @Override
+    public Settings settings() {
+        return settings;
+    }
+
+    @Override
+    public boolean isValid() {
+        return !settled && tenure.isValid();
+    }
+
+    @Override
+    public void ack(Done done) {
+        settle(List.of(), 0, done);
+    }
+
+    @Override
+    public void retry(long delayMillis, Done done) {
+        if (settings.isOrdered()) {
+            settle(List.of("pause", entryId, delayMillis, item.attempts() + 1), 0, done);
+        } else {
+            move("delay", delayMillis, "", done);
+        }
+    }
+
+    @Override
+    public void bury(String error, Done done) {
+        move("bury", item.id(), error, done);
+    }
+
+    void release() {
+        settle(List.of("release", entryId, orphan ? 1 : 0, ""), 0, error -> {});
+    }
+
+    private void move(String kind, Object detail, String error, Done done) {
+        byte[] record = Records.write(item.withAttempts(item.attempts() + 1), error);
+        settle(List.of(kind, entryId, detail, record), record.length, done);
+    }
+
+    private void settle(List<Object> details, int bytes, Done done) {
+        settled = true;
+        seat.owe(new Outcome(this, details, bytes, done));
+    }
+}

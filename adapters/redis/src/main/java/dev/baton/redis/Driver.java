@@ -1,0 +1,138 @@
+package dev.baton.redis;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.baton.session.internal.Futures;
+import dev.baton.session.internal.Loop;
+import io.lettuce.core.AbstractRedisClient;
+import io.lettuce.core.ClientOptions;
+import io.lettuce.core.RedisChannelHandler;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisConnectionStateListener;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.SocketOptions;
+import io.lettuce.core.SslOptions;
+import io.lettuce.core.TimeoutOptions;
+import io.lettuce.core.api.StatefulConnection;
+import io.lettuce.core.api.async.RedisScriptingAsyncCommands;
+import io.lettuce.core.cluster.ClusterClientOptions;
+import io.lettuce.core.cluster.ClusterTopologyRefreshOptions;
+import io.lettuce.core.cluster.RedisClusterClient;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.codec.StringCodec;
+import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
+import io.lettuce.core.resource.ClientResources;
+import io.lettuce.core.resource.Delay;
+import io.lettuce.core.resource.NettyCustomizer;
+import io.netty.channel.Channel;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Lettuce, set up for a single server or for a cluster. Thread-safe, and nothing here blocks. */
+final class Driver {
+    record Connection(StatefulConnection<byte[], byte[]> handle, RedisScriptingAsyncCommands<byte[], byte[]> scripts) {}
+
+    private static final Duration LONGEST_RECONNECT_DELAY = Duration.ofMillis(500);
+    private static final Duration TOPOLOGY_PAUSE = Duration.ofSeconds(1);
+
+    private final RedisURI first;
+    private final ClientResources resources;
+    private final AbstractRedisClient client;
+    private final AtomicLong disconnects = new AtomicLong();
+    private final AtomicBoolean refreshing = new AtomicBoolean();
+
+    /** The patience bounds a connect, a command, and a socket's silence. */
+    Driver(List<RedisURI> uris, boolean cluster, SslOptions tls, Duration patience, ClientResources.Builder base) {
+        uris.forEach(uri -> uri.setTimeout(patience));
+        first = uris.get(0);
+        resources = base.reconnectDelay(
+                        Delay.exponential(Duration.ofMillis(10), LONGEST_RECONNECT_DELAY, 2, MILLISECONDS))
+                .nettyCustomizer(new NettyCustomizer() {
+                    @Override
+                    public void afterChannelInitialized(Channel channel) {
+                        channel.pipeline().addFirst(new SilenceGuard(patience));
+                    }
+                })
+                .build();
+        ClientOptions options = ClientOptions.builder()
+                .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
+                .socketOptions(SocketOptions.builder().connectTimeout(patience).build())
+                .timeoutOptions(TimeoutOptions.enabled(patience))
+                .sslOptions(tls)
+                .build();
+        client = cluster ? clusterClient(uris, options) : serverClient(options);
+        client.addListener(new RedisConnectionStateListener() {
+            @Override
+            public void onRedisDisconnected(RedisChannelHandler<?, ?> connection) {
+                if (!connection.isClosed()) {
+                    disconnects.incrementAndGet();
+                }
+            }
+        });
+    }
+
+    private RedisClient serverClient(ClientOptions options) {
+        RedisClient server = RedisClient.create(resources);
+        server.setOptions(options);
+        return server;
+    }
+
+    private RedisClusterClient clusterClient(List<RedisURI> seeds, ClientOptions options) {
+        RedisClusterClient cluster = RedisClusterClient.create(resources, seeds);
+        cluster.setOptions(ClusterClientOptions.builder(options)
+                .topologyRefreshOptions(ClusterTopologyRefreshOptions.builder()
+                        .enableAllAdaptiveRefreshTriggers()
+                        .adaptiveRefreshTriggersTimeout(TOPOLOGY_PAUSE)
+                        .enablePeriodicRefresh()
+                        .build())
+                .build());
+        return cluster;
+    }
+
+    boolean isCluster() {
+        return client instanceof RedisClusterClient;
+    }
+
+    /** How many sockets have been lost so far. */
+    long disconnects() {
+        return disconnects.get();
+    }
+
+    CompletionStage<Connection> connect() {
+        if (client instanceof RedisClusterClient cluster) {
+            return cluster.refreshPartitionsAsync()
+                    .thenCompose(none -> cluster.connectAsync(ByteArrayCodec.INSTANCE))
+                    .thenApply(made -> new Connection(made, made.async()));
+        }
+        return ((RedisClient) client)
+                .connectAsync(ByteArrayCodec.INSTANCE, first)
+                .thenApply(made -> new Connection(made, made.async()));
+    }
+
+    /** Only after a {@link #connect} has succeeded. */
+    CompletionStage<? extends StatefulRedisPubSubConnection<String, String>> connectForMessages() {
+        return client instanceof RedisClusterClient cluster
+                ? cluster.connectPubSubAsync(StringCodec.UTF8)
+                : ((RedisClient) client).connectPubSubAsync(StringCodec.UTF8, first);
+    }
+
+    /** Asks who owns the slots now. Lettuce does not when a master that it never reached has been replaced. */
+    void doubtTopology(Loop loop) {
+        if (client instanceof RedisClusterClient cluster && refreshing.compareAndSet(false, true)) {
+            Futures.onDone(
+                    cluster.refreshPartitionsAsync(),
+                    () -> loop.schedule(TOPOLOGY_PAUSE.toNanos(), () -> refreshing.set(false)));
+        }
+    }
+
+    CompletableFuture<Void> close() {
+        CompletableFuture<Void> closed = client.shutdownAsync(0, 2, SECONDS);
+        Futures.onDone(closed, () -> resources.shutdown(0, 2, SECONDS).addListener(done -> {}));
+        return closed;
+    }
+}

@@ -1,0 +1,88 @@
+package dev.baton.redis;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.baton.session.AccessDeniedException;
+import dev.baton.session.BatonException;
+import dev.baton.session.IncompatibleException;
+import dev.baton.session.LimitExceededException;
+import dev.baton.session.internal.Text;
+import io.lettuce.core.RedisCommandExecutionException;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Sorts Lettuce's errors into those that pass and those that an operator has to mend. */
+final class Errors {
+    private static final Set<String> PASSING = Set.of(
+            "TRYAGAIN",
+            "CLUSTERDOWN",
+            "MOVED",
+            "ASK",
+            "LOADING",
+            "BUSY",
+            "MASTERDOWN",
+            "READONLY",
+            "NOREPLICAS",
+            "MISCONF");
+    private static final Pattern DENIED =
+            Pattern.compile("WRONGPASS|NOAUTH|NOPERM|ACL failure|The user executing the script");
+    private static final int DEEPEST_CAUSE = 8;
+
+    private Errors() {}
+
+    /** The first word of an error that the server sent, or an empty string for any other. */
+    static String code(Throwable error) {
+        return error instanceof RedisCommandExecutionException
+                ? String.valueOf(error.getMessage()).split(" ", 2)[0]
+                : "";
+    }
+
+    /** A {@link Setback} or a {@link BatonException}. */
+    static RuntimeException sort(Throwable error, boolean cluster) {
+        String code = code(error);
+        String text = Text.printable(describe(error, 0).distinct().collect(Collectors.joining(": ")));
+        if (DENIED.matcher(text).find()) {
+            return new AccessDeniedException("Redis denies access: " + text);
+        }
+        if (!cluster && code.equals("MOVED")) {
+            return new IncompatibleException("This Redis is a cluster; connect with RedisStore.cluster");
+        }
+        if (text.contains("cluster support disabled")) {
+            return new IncompatibleException("This Redis is not a cluster; connect with RedisStore.server");
+        }
+        if (code.isEmpty() || PASSING.contains(code) || text.contains("max number of clients")) {
+            return new Setback(text);
+        }
+        return switch (code) {
+            case "OOM" -> new LimitExceededException("Redis has reached its maxmemory: " + text);
+            case "WRONGTYPE", "NOGROUP" ->
+                new IncompatibleException("A key of the queue holds something else: " + text);
+            default -> new BatonException("Redis refused a command: " + text, error);
+        };
+    }
+
+    /** A cluster's client reports each node's failure as a suppressed exception. */
+    private static Stream<String> describe(@Nullable Throwable error, int depth) {
+        if (error == null || depth > DEEPEST_CAUSE) {
+            return Stream.empty();
+        }
+        return Stream.concat(
+                Stream.of(
+                        requireNonNullElse(error.getMessage(), error.getClass().getSimpleName())),
+                Stream.concat(
+                                Stream.ofNullable(error.getCause()),
+                                Arrays.stream(error.getSuppressed()).limit(1))
+                        .flatMap(cause -> describe(cause, depth + 1)));
+    }
+
+    /** For an error that is not a {@link Setback}. */
+    static BatonException fatal(Throwable error) {
+        return error instanceof BatonException known
+                ? known
+                : new BatonException("Unexpected failure: " + error, error);
+    }
+}

@@ -1,0 +1,257 @@
+package dev.baton.redis;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.queues.Codec;
+import dev.baton.queues.WorkQueue;
+import dev.baton.queues.internal.Engine;
+import dev.baton.queues.internal.Host;
+import dev.baton.queues.internal.Outbox;
+import dev.baton.queues.internal.QueueBuilder;
+import dev.baton.queues.internal.QueueOptions;
+import dev.baton.queues.internal.Waits;
+import dev.baton.session.AccessDeniedException;
+import dev.baton.session.DeadlineExceededException;
+import dev.baton.session.InvalidInputException;
+import dev.baton.session.internal.CallbackPool;
+import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.Meters;
+import dev.baton.session.internal.SerialLoop;
+import dev.baton.session.internal.Text;
+import io.lettuce.core.RedisCredentials;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.SslOptions;
+import io.lettuce.core.StaticCredentialsProvider;
+import io.lettuce.core.resource.ClientResources;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Redis server or cluster that holds work queues. It stands where a {@code SessionManager} does for queues on ZooKeeper,
+ * and gives the same {@link WorkQueue}.
+ *
+ * <p>A queue is only as durable as Redis is set up to be. Redis replicates asynchronously, so <b>a failover can lose a put
+ * that returned</b>, and can undo a claim or an acknowledgement. So can a restart, unless every write is synced to disk.
+ *
+ * <p>Thread-safe; share one instance. It connects on first use and reconnects by itself. Users' code never runs on its
+ * network threads.
+ */
+public final class RedisStore implements AutoCloseable {
+    private static final Duration CLOSE_LIMIT = Duration.ofSeconds(5);
+    private static final int LONGEST_NAME = 200;
+
+    private final SerialLoop loop = new SerialLoop();
+    private final CallbackPool callbacks;
+    private final Backend backend;
+    /** On the loop. */
+    private final Set<RedisEngine> active = new LinkedHashSet<>();
+
+    private final AtomicBoolean closing = new AtomicBoolean();
+
+    private RedisStore(Builder builder, List<RedisURI> uris) {
+        // A claim outlasts one request that goes unanswered, and the reconnect after it.
+        Duration patience = Duration.ofMillis(Math.max(1_000, builder.claimTimeout.toMillis() / 4));
+        Driver driver = new Driver(uris, builder.cluster, builder.tls.build(), patience, builder.resources.get());
+        callbacks = new CallbackPool(builder.callbackExecutor);
+        Host host = new Host(loop, callbacks, new Random(), new Meters(builder.meterRegistry, builder.name));
+        Gateway gateway = new Gateway(host, driver);
+        backend =
+                new Backend(host, gateway, new Bell(loop, gateway, driver, builder.claimTimeout), builder.claimTimeout);
+    }
+
+    /**
+     * Starts describing a single server.
+     *
+     * @param uri {@code redis://host:port}, or {@code rediss://} for TLS; it may hold a user, a password and a database
+     * @throws InvalidInputException if it is no such URI
+     */
+    public static Builder server(String uri) {
+        return new Builder(List.of(Addresses.parse(uri)), false);
+    }
+
+    /**
+     * Starts describing a cluster.
+     *
+     * @param uris one or more of its nodes, each as for {@link #server}, with commas between them
+     * @throws InvalidInputException if one is no such URI
+     */
+    public static Builder cluster(String uris) {
+        return new Builder(Addresses.parseSeeds(uris), true);
+    }
+
+    /**
+     * Starts describing a queue in this store.
+     *
+     * @param name up to 200 characters, with no spaces or control characters. A ZooKeeper path will do.
+     * @throws InvalidInputException if the name is illegal
+     */
+    public <T> WorkQueue.Builder<T> workQueue(String name, Codec<T> codec) {
+        if (name.isEmpty()
+                || name.length() > LONGEST_NAME
+                || name.chars().anyMatch(Character::isSpaceChar)
+                || !Text.printable(name).equals(name)) {
+            throw new InvalidInputException("A queue's name takes 1 to " + LONGEST_NAME
+                    + " characters, with no spaces or control characters, unlike " + Text.quote(name));
+        }
+        backend.gateway().checkOpen();
+        return new QueueBuilder<>(name, codec, new Engine.Factory() {
+            @Override
+            public Host host() {
+                return backend.host();
+            }
+
+            @Override
+            public Engine create(QueueOptions options, Outbox outbox) {
+                return new RedisEngine(backend, options, outbox, active);
+            }
+        });
+    }
+
+    /**
+     * Waits until the store has connected for the first time. Queues do not need this; it serves to fail early.
+     *
+     * @throws AccessDeniedException if Redis refuses the user or the password
+     * @throws DeadlineExceededException with the cause, such as a refused connection or an untrusted certificate
+     */
+    public void awaitConnected(Duration timeout) throws InterruptedException {
+        backend.gateway().checkOpen();
+        backend.gateway().await(backend.gateway()::connect, Deadline.after(timeout), "Cannot connect to Redis");
+    }
+
+    /**
+     * Stops the consumers, gives waiting puts and outcomes up to 5 seconds, and disconnects. It does not wait for handlers:
+     * close consumers first, or the items that they are running are delivered again. Safe to repeat.
+     */
+    @Override
+    public void close() {
+        if (closing.getAndSet(true)) {
+            return;
+        }
+        Deadline.after(CLOSE_LIMIT)
+                .awaitUninterruptibly(Waits.start(
+                        loop,
+                        () -> CompletableFuture.allOf(List.copyOf(active).stream()
+                                .map(RedisEngine::flush)
+                                .toArray(CompletableFuture<?>[]::new))));
+        Deadline.after(CLOSE_LIMIT).awaitUninterruptibly(Waits.start(loop, backend.gateway()::close));
+        backend.host().meters().close();
+        loop.close();
+        callbacks.close();
+    }
+
+    /** The options of a store. Each setter refuses a bad value at once. Not thread-safe. */
+    public static final class Builder {
+        /** Lets tests put a proxy before each node of a cluster. */
+        Supplier<ClientResources.Builder> resources = ClientResources::builder;
+
+        private final List<RedisURI> uris;
+        private final boolean cluster;
+        private final SslOptions.Builder tls = SslOptions.builder();
+        private @Nullable RedisCredentials credentials;
+        private Duration claimTimeout = Duration.ofSeconds(20);
+        private MeterRegistry meterRegistry = new CompositeMeterRegistry();
+        private @Nullable Executor callbackExecutor;
+        private String name = "redis";
+
+        private Builder(List<RedisURI> uris, boolean cluster) {
+            this.uris = uris;
+            this.cluster = cluster;
+        }
+
+        /** The password of the default user, in place of any in the URI. */
+        public Builder password(String password) {
+            credentials = RedisCredentials.just(null, requireNonNull(password, "password"));
+            return this;
+        }
+
+        /** An ACL user and its password, in place of any in the URI. */
+        public Builder credentials(String user, String password) {
+            credentials = RedisCredentials.just(requireNonNull(user, "user"), requireNonNull(password, "password"));
+            return this;
+        }
+
+        /** A PKCS12 file with the certificates to trust, in place of the JVM's. Needs {@code rediss://}. */
+        public Builder trustStore(Path file, String password) {
+            tls.truststore(checked(file, password), password);
+            return this;
+        }
+
+        /** A PKCS12 file with this client's key, for servers that ask for a certificate. Needs {@code rediss://}. */
+        public Builder keyStore(Path file, String password) {
+            tls.keystore(checked(file, password), password.toCharArray());
+            return this;
+        }
+
+        private File checked(Path file, String password) {
+            if (!uris.get(0).isSsl()) {
+                throw new InvalidInputException("A key store or trust store needs a URI that starts with rediss://");
+            }
+            try {
+                KeyStore.getInstance(file.toFile(), password.toCharArray());
+                return file.toFile();
+            } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
+                throw new InvalidInputException("Cannot read " + file + ": " + e.getMessage(), e);
+            }
+        }
+
+        /**
+         * How long after a consumer's last word its items go to others: from 1 second to 1 hour, and 20 seconds by default.
+         * A live consumer renews its claims in the background, so this does not limit how long a handler may run.
+         */
+        public Builder claimTimeout(Duration timeout) {
+            if (timeout.compareTo(Duration.ofSeconds(1)) < 0 || timeout.compareTo(Duration.ofHours(1)) > 0) {
+                throw new InvalidInputException(
+                        "claimTimeout must be from 1 second to 1 hour, not " + Text.of(timeout));
+            }
+            claimTimeout = timeout;
+            return this;
+        }
+
+        /** Where the queues report. By default nowhere. */
+        public Builder meterRegistry(MeterRegistry registry) {
+            meterRegistry = requireNonNull(registry, "registry");
+            return this;
+        }
+
+        /** Where handlers and the stages of futures run. By default on a pool that grows as needed. */
+        public Builder callbackExecutor(Executor executor) {
+            callbackExecutor = requireNonNull(executor, "executor");
+            return this;
+        }
+
+        /** The {@code session} tag of the meters: "redis" by default. */
+        public Builder name(String name) {
+            if (name.isBlank()) {
+                throw new InvalidInputException("The name must not be blank");
+            }
+            this.name = name.strip();
+            return this;
+        }
+
+        /** Returns without contacting Redis. */
+        public RedisStore build() {
+            List<RedisURI> own =
+                    uris.stream().map(uri -> RedisURI.builder(uri).build()).toList();
+            RedisCredentials chosen = credentials;
+            if (chosen != null) {
+                own.forEach(uri -> uri.setCredentialsProvider(new StaticCredentialsProvider(chosen)));
+            }
+            return new RedisStore(this, own);
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package dev.baton.redis;
+
+import java.util.List;
+
+/** What a script returned: a flat list of numbers and strings. */
+record Reply(List<Object> values) {
+    int size() {
+        return values.size();
+    }
+
+    boolean isEmpty() {
+        return values.isEmpty();
+    }
+
+    long number(int index) {
+        return (Long) values.get(index);
+    }
+
+    byte[] bytes(int index) {
+        return (byte[]) values.get(index);
+    }
+}

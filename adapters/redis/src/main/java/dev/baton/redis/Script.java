@@ -1,0 +1,39 @@
+package dev.baton.redis;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lettuce.core.codec.Base16;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+
+/** The Lua scripts, which are the only commands that touch a queue. Each says what it takes and returns. */
+@SuppressWarnings("ImmutableEnumChecker") // The source is only ever read.
+enum Script {
+    SETTINGS("settings"),
+    CREATE("create"),
+    PUT("partition", "put"),
+    VISIT("partition", "visit"),
+    LEAVE("partition", "leave"),
+    STATS("partition", "stats"),
+    INDEX("partition", "index"),
+    READ("partition", "read"),
+    PURGE("partition", "purge");
+
+    final byte[] source;
+    final String digest;
+
+    Script(String... files) {
+        ByteArrayOutputStream joined = new ByteArrayOutputStream();
+        for (String file : files) {
+            try (InputStream in = requireNonNull(Script.class.getResourceAsStream(file + ".lua"), file)) {
+                in.transferTo(joined);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        source = joined.toByteArray();
+        digest = Base16.digest(source);
+    }
+}

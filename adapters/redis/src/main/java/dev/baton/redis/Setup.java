@@ -1,0 +1,87 @@
+package dev.baton.redis;
+
+import dev.baton.queues.internal.QueueOptions;
+import dev.baton.queues.internal.Settings;
+import dev.baton.session.ClosedException;
+import dev.baton.session.IncompatibleException;
+import dev.baton.session.InvalidInputException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds or creates one queue's settings, and makes its partitions as they are first used. Used on the loop. */
+final class Setup {
+    /** A queue whose settings are known. */
+    record Layout(Settings settings, List<Partition> partitions) {}
+
+    private final Gateway gateway;
+    private final QueueOptions options;
+    private final Keys keys;
+    private @Nullable CompletableFuture<Layout> layout;
+    private boolean closed;
+
+    Setup(Gateway gateway, QueueOptions options) {
+        this.gateway = gateway;
+        this.options = options;
+        this.keys = new Keys(options.path());
+    }
+
+    /** Waits out setbacks. After a refusal, the next call asks again. */
+    CompletableFuture<Layout> open() {
+        if (layout == null || layout.isCompletedExceptionally()) {
+            layout = insist(() -> CompletableFuture.completedFuture(options)
+                            .thenCompose(given -> settings(given.mustExist() ? null : checked(given.forNewQueue()))))
+                    .thenApply(this::layOut);
+        }
+        return layout;
+    }
+
+    /** Repeats a try across setbacks until the queue is closed. */
+    <R> CompletableFuture<R> insist(Supplier<CompletableFuture<R>> attempt) {
+        return gateway.insist(() -> closed ? CompletableFuture.failedFuture(closedError()) : attempt.get());
+    }
+
+    private ClosedException closedError() {
+        return new ClosedException("The queue at " + options.path() + " has been closed");
+    }
+
+    private static Settings checked(Settings settings) {
+        if (settings.capacity().orElse(Integer.MAX_VALUE) < settings.storedPartitions()) {
+            throw new InvalidInputException("On Redis each partition has a share of the capacity, so a capacity of "
+                    + settings.capacity().orElseThrow() + " is too small for " + settings.storedPartitions()
+                    + " partitions");
+        }
+        return settings;
+    }
+
+    private CompletableFuture<Settings> settings(@Nullable Settings ifAbsent) {
+        byte[][] arguments = ifAbsent == null ? new byte[0][] : new byte[][] {ifAbsent.toRecord()};
+        return gateway.run(Script.SETTINGS, Partition.encode(List.of(keys.settings())), arguments)
+                .thenApply(reply -> reply.isEmpty() ? options.forNewQueue() : checked(options.adopt(reply.bytes(0))));
+    }
+
+    private Layout layOut(Settings settings) {
+        return new Layout(
+                settings,
+                IntStream.range(0, settings.storedPartitions())
+                        .mapToObj(index -> new Partition(gateway, keys, settings, index, () -> confirm(settings)))
+                        .toList());
+    }
+
+    /** Before a stream is made: the queue may have been lost, or deleted and made again, since it was opened. */
+    private CompletableFuture<Void> confirm(Settings known) {
+        return settings(options.mustExist() ? null : known).thenAccept(stored -> {
+            if (!Arrays.equals(stored.toRecord(), known.toRecord())) {
+                throw new IncompatibleException(
+                        "The queue at " + options.path() + " has been made again with other settings: " + stored);
+            }
+        });
+    }
+
+    void close() {
+        closed = true;
+    }
+}
