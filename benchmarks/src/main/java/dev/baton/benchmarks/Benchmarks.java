@@ -39,6 +39,7 @@ public final class Benchmarks implements Callable<Integer> {
     static {
         SUITES.put("locks", LockSuite.scenarios());
         SUITES.put("queues", QueueSuite.scenarios());
+        SUITES.put("redis", RedisSuite.scenarios());
         SUITES.put("election", ElectionSuite.scenarios());
         SUITES.put("registry", RegistrySuite.scenarios());
     }

@@ -138,7 +138,8 @@ final class Comparison implements Scenario.Measurement {
 
     private static String perOperation(List<Result> results, ToLongFunction<Result> count) {
         double total = (double) results.stream().mapToLong(count).sum();
-        return number(
-                total / (double) results.stream().mapToLong(Result::operations).sum());
+        long operations = results.stream().mapToLong(Result::operations).sum();
+        // Only traffic to ZooKeeper is counted.
+        return total == 0 ? NONE : number(total / (double) operations);
     }
 }

@@ -55,7 +55,7 @@ final class QueueSuite {
     }
 
     /** Rounds are a fraction of the usual length, since each also has a backlog to make or to delete. */
-    private static Scenario shortened(String scenario, int divisor, Comparison comparison) {
+    static Scenario shortened(String scenario, int divisor, Scenario.Measurement comparison) {
         return new Scenario(
                 scenario,
                 (name, bench) -> comparison.run(

@@ -37,8 +37,8 @@ final class QueueWork {
     private static final int CURATOR_BACKLOG = 300;
 
     private static final int DRAINED_PER_SECOND = 50_000;
-    private static final int UNCONFIRMED_PUTS = 5_000;
-    private static final int BATCH = 1_000;
+    static final int UNCONFIRMED_PUTS = 5_000;
+    static final int BATCH = 1_000;
 
     private QueueWork() {}
 
@@ -54,7 +54,10 @@ final class QueueWork {
     }
 
     static Result batonPuts(Round round) throws Exception {
-        WorkQueue<byte[]> queue = queue(round);
+        return puts(round, queue(round));
+    }
+
+    static Result puts(Round round, WorkQueue<byte[]> queue) throws Exception {
         Semaphore window = new Semaphore(UNCONFIRMED_PUTS);
         Result result = timePuts(round, window, () -> {
             // A put that fails never frees its permit, which fails the round.
@@ -184,7 +187,7 @@ final class QueueWork {
         });
     }
 
-    private static int backlog(Round round) {
+    static int backlog(Round round) {
         return (int) Math.max(1, round.length().toMillis() * DRAINED_PER_SECOND / 1000 / BATCH) * BATCH;
     }
 

@@ -86,6 +86,11 @@ final class Servers implements AutoCloseable {
         return client;
     }
 
+    /** Deleted with the servers. */
+    Path directory() {
+        return directory;
+    }
+
     List<Integer> ports() {
         return ports;
     }

@@ -1,0 +1,195 @@
+package dev.baton.benchmarks;
+
+import static dev.baton.benchmarks.QueueWork.ITEM;
+import static dev.baton.benchmarks.Round.TIMEOUT;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.baton.benchmarks.Round.Result;
+import dev.baton.queues.Codec;
+import dev.baton.queues.WorkQueue;
+import dev.baton.redis.RedisStore;
+import dev.baton.testkit.LocalZooKeeper;
+import io.lettuce.core.Consumer;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.StreamMessage;
+import io.lettuce.core.XReadArgs;
+import io.lettuce.core.XReadArgs.StreamOffset;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.api.async.RedisAsyncCommands;
+import io.lettuce.core.codec.ByteArrayCodec;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** The work queue on Redis beside bare pipelined stream commands, and beside the same queue on ZooKeeper. */
+final class RedisSuite {
+    private static final double TARGET = 0.6;
+    private static final int PUTS_PER_FLUSH = 500;
+    private static final byte[] NAME = "bare".getBytes(UTF_8);
+
+    private final String uri;
+    private final RedisClient client;
+
+    private RedisSuite(String uri, RedisClient client) {
+        this.uri = uri;
+        this.client = client;
+    }
+
+    static List<Scenario> scenarios() {
+        return List.of(
+                scenario(
+                        "puts",
+                        suite -> new Comparison(
+                                        round -> QueueWork.puts(round, suite.queue(round)), "Bare", suite::barePuts)
+                                .beside("ZooKeeper", QueueWork::batonPuts)),
+                scenario(
+                        "drain",
+                        suite -> new Comparison(suite::batonDrain, "Bare", suite::bareDrain)
+                                .beside("ZooKeeper", QueueWork::batonDrain)));
+    }
+
+    private static Scenario scenario(String scenario, Function<RedisSuite, Comparison> comparison) {
+        return QueueSuite.shortened(scenario, 4, (name, bench) -> {
+            int port = LocalZooKeeper.freePort();
+            Path data = Files.createDirectory(bench.servers().directory().resolve("redis-" + name));
+            Process server = new ProcessBuilder(
+                            "redis-server",
+                            "--bind",
+                            "127.0.0.1",
+                            "--port",
+                            Integer.toString(port),
+                            "--save",
+                            "",
+                            "--appendonly",
+                            "yes",
+                            "--appendfsync",
+                            "always",
+                            "--auto-aof-rewrite-percentage",
+                            "0")
+                    .directory(data.toFile())
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                    .redirectError(ProcessBuilder.Redirect.INHERIT)
+                    .start();
+            Runtime.getRuntime().addShutdownHook(new Thread(server::destroyForcibly));
+            String uri = "redis://127.0.0.1:" + port;
+            try (RedisClient client = RedisClient.create(uri);
+                    RedisStore first = RedisStore.server(uri).build()) {
+                first.awaitConnected(TIMEOUT);
+                // The proxy that adds a delay speaks only ZooKeeper's protocol.
+                List<Network> networks =
+                        bench.networks().stream().filter(Network::isDirect).toList();
+                comparison
+                        .apply(new RedisSuite(uri, client))
+                        .target(Network.LOOPBACK, TARGET)
+                        .run(
+                                name,
+                                new Bench(
+                                        bench.servers(),
+                                        networks,
+                                        bench.rounds(),
+                                        bench.roundLength(),
+                                        bench.warmUp(),
+                                        bench.report()));
+            } finally {
+                server.destroyForcibly().waitFor();
+            }
+        });
+    }
+
+    /** The server is emptied when the round ends. */
+    private StatefulRedisConnection<byte[], byte[]> connect(Round round) {
+        StatefulRedisConnection<byte[], byte[]> connection = round.closing(client.connect(ByteArrayCodec.INSTANCE));
+        round.closing(() -> {
+            connection.setAutoFlushCommands(true);
+            connection.sync().flushall();
+        });
+        return connection;
+    }
+
+    private WorkQueue<byte[]> queue(Round round) throws InterruptedException {
+        connect(round);
+        RedisStore store = round.closing(RedisStore.server(uri).build());
+        WorkQueue<byte[]> queue =
+                round.closing(store.workQueue(round.path(), Codec.bytes()).build());
+        queue.stats(TIMEOUT);
+        return queue;
+    }
+
+    private Result batonDrain(Round round) throws Exception {
+        int backlog = QueueWork.backlog(round);
+        WorkQueue<byte[]> queue = queue(round);
+        QueueWork.fill(queue, backlog);
+        Result result = round.time(() -> QueueWork.drain(queue, backlog));
+        QueueWork.require(queue.stats(TIMEOUT).isEmpty(), "Baton left items behind");
+        return result;
+    }
+
+    private Result barePuts(Round round) throws Exception {
+        StatefulRedisConnection<byte[], byte[]> connection = connect(round);
+        long end = System.nanoTime() + round.length().toNanos();
+        return round.time(() -> add(connection, count -> System.nanoTime() - end < 0));
+    }
+
+    /** Returns how many it added, once all are confirmed. */
+    private static long add(StatefulRedisConnection<byte[], byte[]> connection, Predicate<Long> goOn) throws Exception {
+        connection.setAutoFlushCommands(false);
+        RedisAsyncCommands<byte[], byte[]> commands = connection.async();
+        Map<byte[], byte[]> body = Collections.singletonMap(NAME, ITEM);
+        Deque<Future<String>> unconfirmed = new ArrayDeque<>();
+        long count = 0;
+        for (; goOn.test(count); count += PUTS_PER_FLUSH) {
+            while (unconfirmed.size() + PUTS_PER_FLUSH > QueueWork.UNCONFIRMED_PUTS) {
+                result(unconfirmed.remove());
+            }
+            for (int i = 0; i < PUTS_PER_FLUSH; i++) {
+                unconfirmed.add(commands.xadd(NAME, body));
+            }
+            connection.flushCommands();
+        }
+        while (!unconfirmed.isEmpty()) {
+            result(unconfirmed.remove());
+        }
+        connection.setAutoFlushCommands(true);
+        return count;
+    }
+
+    private Result bareDrain(Round round) throws Exception {
+        StatefulRedisConnection<byte[], byte[]> connection = connect(round);
+        int backlog = QueueWork.backlog(round);
+        add(connection, count -> count < backlog);
+        connection.sync().xgroupCreate(StreamOffset.from(NAME, "0"), NAME);
+        connection.setAutoFlushCommands(false);
+        RedisAsyncCommands<byte[], byte[]> commands = connection.async();
+        return round.time(() -> {
+            long deleted = 0;
+            List<Future<Long>> removal = List.of();
+            do {
+                Future<List<StreamMessage<byte[], byte[]>>> read = read(commands);
+                connection.flushCommands();
+                String[] ids = result(read).stream().map(StreamMessage::getId).toArray(String[]::new);
+                deleted += removal.isEmpty() ? 0 : result(removal.get(1));
+                removal =
+                        ids.length == 0 ? List.of() : List.of(commands.xack(NAME, NAME, ids), commands.xdel(NAME, ids));
+            } while (!removal.isEmpty());
+            return deleted;
+        });
+    }
+
+    @SuppressWarnings("unchecked") // Lettuce takes the streams as generic varargs.
+    private static Future<List<StreamMessage<byte[], byte[]>>> read(RedisAsyncCommands<byte[], byte[]> commands) {
+        return commands.xreadgroup(
+                Consumer.from(NAME, NAME), XReadArgs.Builder.count(QueueWork.BATCH), StreamOffset.lastConsumed(NAME));
+    }
+
+    private static <T> T result(Future<T> reply) throws Exception {
+        return reply.get(TIMEOUT.toNanos(), NANOSECONDS);
+    }
+}
