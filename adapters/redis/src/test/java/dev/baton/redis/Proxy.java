@@ -20,7 +20,7 @@ final class Proxy implements AutoCloseable {
     /** Which request's reply to lose, and that request once it has been. */
     record Loss(Predicate<String> which, CompletableFuture<String> request) {}
 
-    private static final String HOST = "127.0.0.1";
+    private static final byte[] HOST = {127, 0, 0, 1};
 
     final int port;
     final AtomicInteger scripts = new AtomicInteger();
@@ -34,7 +34,7 @@ final class Proxy implements AutoCloseable {
     Proxy(int serverPort, AtomicReference<Loss> loss) {
         this.loss = loss;
         try {
-            listener = new ServerSocket(0, 50, InetAddress.getByName(HOST));
+            listener = new ServerSocket(0, 50, InetAddress.getByAddress(HOST));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -66,7 +66,7 @@ final class Proxy implements AutoCloseable {
     private void serve(Socket client, int serverPort) throws IOException {
         sockets.add(client);
         try (client;
-                Socket server = new Socket(HOST, serverPort)) {
+                Socket server = new Socket(InetAddress.getByAddress(HOST), serverPort)) {
             client.setTcpNoDelay(true);
             server.setTcpNoDelay(true);
             AtomicReference<Predicate<String>> losesReply = new AtomicReference<>(reply -> false);

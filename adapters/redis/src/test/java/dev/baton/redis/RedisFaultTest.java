@@ -25,6 +25,7 @@ import dev.baton.session.InvalidInputException;
 import dev.baton.session.LimitExceededException;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -76,7 +77,7 @@ class RedisFaultTest extends QueueFixture {
 
     /** Sends a request again on a new connection, as one that was long held up in the network would arrive. */
     private void replay(String request) throws IOException {
-        try (Socket socket = new Socket("127.0.0.1", redis.port)) {
+        try (Socket socket = new Socket(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), redis.port)) {
             socket.getOutputStream().write(request.getBytes(ISO_8859_1));
             assertThat((char) socket.getInputStream().read()).isEqualTo('*');
         }
