@@ -126,10 +126,11 @@ final class Mirror {
 
     /** Applies all that was seen since the last call, as one step for each service. */
     void publish() {
-        edits.forEach((service, ofService) -> {
+        for (String service : edits.keySet()) {
+            Map<String, @Nullable Instance> ofService = edits.get(service);
             guard.amend(service, ofService);
             table.apply(service, ofService);
-        });
+        }
         edits.clear();
     }
 

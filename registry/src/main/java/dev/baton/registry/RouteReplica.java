@@ -52,7 +52,9 @@ public final class RouteReplica implements Routes {
             cursor = "";
             return false;
         }
-        edits.forEach((service, ofService) -> target.apply(service, ofService, step -> {}));
+        for (String service : edits.keySet()) {
+            target.apply(service, edits.get(service), step -> {});
+        }
         index = target;
         cursor = delta.cursor();
         return true;

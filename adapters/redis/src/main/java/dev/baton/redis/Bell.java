@@ -85,7 +85,7 @@ final class Bell {
                 loop.execute(() -> workers.getOrDefault(worker, () -> {}).run());
             }
 
-            /** Also after each reconnect. Whatever was sent before is lost. */
+            // Also after each reconnect. Whatever was sent before is lost.
             @Override
             public void subscribed(String channel, long count) {
                 loop.execute(() -> List.copyOf(workers.values()).forEach(Runnable::run));
