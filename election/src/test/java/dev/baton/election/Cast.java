@@ -8,6 +8,7 @@ import dev.baton.session.BatonException;
 import dev.baton.session.EndReason;
 import dev.baton.session.Grant;
 import dev.baton.session.SessionManager;
+import dev.baton.testkit.GhostSession;
 import dev.baton.testkit.Link;
 import dev.baton.testkit.LocalZooKeeper;
 import dev.baton.testkit.SeenRequest;
@@ -212,7 +213,7 @@ final class Cast implements AutoCloseable {
 
         /** Makes the client give up a session that the server still holds. */
         void abandonSession() throws Exception {
-            session.curator().getZookeeperClient().getZooKeeper().getTestable().injectSessionExpiration();
+            GhostSession.leaveBehind(session.curator());
         }
 
         List<SeenRequest> requestsButHeartbeats() {

@@ -12,6 +12,7 @@ import dev.baton.session.SessionManager;
 import dev.baton.session.SessionState;
 import dev.baton.session.Writes;
 import dev.baton.testkit.ChildJvm;
+import dev.baton.testkit.GhostSession;
 import dev.baton.testkit.Link;
 import java.time.Duration;
 import java.util.List;
@@ -149,7 +150,7 @@ class OwnershipTest extends LockTestBase {
         roundTrip(ghosted);
         CompletableFuture<Hold> behind = queue(lock());
         long oldSession = link.sessionId();
-        ghosted.curator().getZookeeperClient().getZooKeeper().getTestable().injectSessionExpiration();
+        GhostSession.leaveBehind(ghosted.curator());
         assertLost(() -> get(attempt), EndReason.SESSION_ENDED);
         holder.release(LONG);
         CompletableFuture<Hold> retry = queue(FairLock.of(ghosted, path));

@@ -8,6 +8,7 @@ import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.SessionManager;
 import dev.baton.session.SessionState;
+import dev.baton.testkit.GhostSession;
 import dev.baton.testkit.Link;
 import dev.baton.testkit.SeenRequest;
 import java.time.Duration;
@@ -116,7 +117,7 @@ class WorkQueueFaultTest extends ZooKeeperFixture {
                     WorkQueue.builder(session, path, Codec.utf8()).build();
             queue.put("only", LONG);
             PolledDelivery<String> first = take(queue);
-            session.curator().getZookeeperClient().getZooKeeper().getTestable().injectSessionExpiration();
+            GhostSession.leaveBehind(session.curator());
 
             assertThat(take(queue).attempt()).isEqualTo(2);
             assertThat(first.isValid()).isFalse();
