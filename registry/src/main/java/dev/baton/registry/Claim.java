@@ -130,7 +130,8 @@ final class Claim {
 
     /** The transaction that removes what is this provider's, or nothing if none of it is left. */
     List<Op> toLeave(Sighting seen, long session) {
-        if (!ownsNode(seen, session)) {
+        // A successor's companion outweighs the record, which someone may have written back by hand.
+        if (!ownsNode(seen, session) || seen.latestRival(owner) >= since) {
             return seen.deletes(seen.companionsOf(owner));
         }
         List<Op> ops = new ArrayList<>(seen.vacate());

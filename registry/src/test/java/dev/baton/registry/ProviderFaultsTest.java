@@ -10,6 +10,7 @@ import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.SessionManager;
 import dev.baton.session.WriteConflictException;
+import dev.baton.testkit.GhostSession;
 import dev.baton.testkit.Link;
 import dev.baton.testkit.SeenRequest;
 import java.time.Duration;
@@ -78,7 +79,7 @@ class ProviderFaultsTest extends RegistryFixture {
         RouteTable table = registry().watchAll(WAIT);
         long ghost = idOf(session);
 
-        session.curator().getZookeeperClient().getZooKeeper().getTestable().injectSessionExpiration();
+        GhostSession.leaveBehind(session.curator());
         eventually(() -> assertThat(stat(nodeOfA).getEphemeralOwner()).isNotEqualTo(ghost));
         zooKeeper.expire(ghost);
 
@@ -119,6 +120,25 @@ class ProviderFaultsTest extends RegistryFixture {
         assertThat(old.whenEnded()).succeedsWithin(WAIT).isEqualTo(State.SUPERSEDED);
         assertThat(restarted.state()).isEqualTo(State.REGISTERED);
         assertThat(stat(nodeOfA).getVersion()).isZero();
+    }
+
+    @Test
+    void aSupersededProviderLeavesItsSuccessorAloneEvenIfItsOwnRecordIsBack(Link link, Link successors)
+            throws Exception {
+        SessionManager session = session(link);
+        Registration old = RouteRegistry.of(session, base).register(ORDERS, A, WAIT);
+        String oldRecord = data(nodeOfA);
+        cut(link, session);
+        registry(successors).register(ORDERS, A.withWeight(9), WAIT);
+        successors.cut();
+        outside().setData().forPath(nodeOfA, oldRecord.getBytes(UTF_8));
+        Stat before = stat(nodeOfA);
+
+        link.heal();
+
+        assertThat(old.whenEnded()).succeedsWithin(WAIT).isEqualTo(State.SUPERSEDED);
+        assertThat(stat(nodeOfA)).isEqualTo(before);
+        successors.heal();
     }
 
     private Registration takeOverBehindTheBackOf(Link link, SessionManager session) throws Exception {

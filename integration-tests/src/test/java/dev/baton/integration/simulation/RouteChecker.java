@@ -80,7 +80,8 @@ final class RouteChecker {
             // A ghost session's late write may put an ephemeral instance back, which then goes with that session.
             boolean ghost = txn.author < author.session
                     && txn.changes.get(txn.changes.size() - 1).node().owner() == txn.author;
-            if (edition < author.stored && !ghost) {
+            // An outsider may write back what it read before a takeover. The provider's repair is checked at the end.
+            if (edition < author.stored && !ghost && txn.author != Txn.OUTSIDER) {
                 world.violation("registration", instance + " went back to edition " + edition + " in " + txn);
             }
             author.stored = Math.max(author.stored, edition);
