@@ -60,6 +60,8 @@ public final class Baton {
     private Baton() {}
 
     public static void main(String[] args) {
+        // From Java 24, Netty's use of Unsafe puts four lines of warning ahead of each TLS connection.
+        System.setProperty("io.netty.noUnsafe", "true");
         Signals.install();
         System.exit(new Baton().run(args));
     }
