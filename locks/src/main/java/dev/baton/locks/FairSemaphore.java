@@ -1,5 +1,6 @@
 package dev.baton.locks;
 
+import dev.baton.session.IncompatibleException;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.Participant;
 import dev.baton.session.SessionManager;
