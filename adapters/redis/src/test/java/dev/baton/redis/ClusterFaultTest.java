@@ -67,9 +67,10 @@ class ClusterFaultTest {
     }
 
     private WorkQueue<String> queue() {
-        // Longer than any outage here, so that no claim lapses and no item may come twice.
+        // Longer than any outage here, so that no claim lapses and no item may come twice. Yet well within the
+        // tests' wait: a claim that a failover brings back can hold up its partition until it lapses.
         RedisStore store = RedisStore.cluster(cluster.nodes.get(0).uri())
-                .claimTimeout(Duration.ofSeconds(40))
+                .claimTimeout(Duration.ofSeconds(20))
                 .build();
         stores.add(store);
         return store.workQueue("jobs", Codec.utf8())
@@ -133,7 +134,7 @@ class ClusterFaultTest {
         replica.admin().clusterFailover(false, true);
 
         int resumed = rounds.get() + 2;
-        LocalRedis.until(() -> assertThat(rounds).hasValueGreaterThan(resumed + 5));
+        LocalRedis.until(() -> assertThat(rounds).as("load: %s", load).hasValueGreaterThan(resumed + 5));
         // What the master confirmed last may not have reached the replica.
         List<Integer> all = finish();
         assertThat(handled)
