@@ -67,10 +67,9 @@ class ClusterFaultTest {
     }
 
     private WorkQueue<String> queue() {
-        // Longer than any outage here, so that no claim lapses and no item may come twice. Yet well within the
-        // tests' wait: a claim that a failover brings back can hold up its partition until it lapses.
+        // Longer than any outage here, so that no claim lapses and no item may come twice.
         RedisStore store = RedisStore.cluster(cluster.nodes.get(0).uri())
-                .claimTimeout(Duration.ofSeconds(20))
+                .claimTimeout(Duration.ofSeconds(40))
                 .build();
         stores.add(store);
         return store.workQueue("jobs", Codec.utf8())
@@ -134,7 +133,7 @@ class ClusterFaultTest {
         replica.admin().clusterFailover(false, true);
 
         int resumed = rounds.get() + 2;
-        LocalRedis.until(() -> assertThat(rounds).as("load: %s", load).hasValueGreaterThan(resumed + 5));
+        LocalRedis.until(() -> assertThat(rounds).hasValueGreaterThan(resumed + 5));
         // What the master confirmed last may not have reached the replica.
         List<Integer> all = finish();
         assertThat(handled)

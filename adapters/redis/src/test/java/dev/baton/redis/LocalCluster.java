@@ -66,16 +66,18 @@ final class LocalCluster implements AutoCloseable {
         }
     }
 
+    /** Until every node knows a live owner for every slot. */
     void awaitHealthy() {
         LocalRedis.until(() -> assertThat(nodes)
-                .allSatisfy(node -> assertThat(node.admin().clusterInfo()).contains("cluster_state:ok")));
+                .allSatisfy(node -> assertThat(node.admin().clusterInfo()).contains("cluster_state:ok", "cluster_slots_ok:" + KeySlots.SLOTS)));
     }
 
     LocalRedis addReplicaOf(LocalRedis master) throws IOException {
         LocalRedis replica = newNode();
         introduce(replica);
+        // A node learns a master's name before its slots, and a replica takes over only the slots that it knows of.
+        awaitHealthy();
         String id = master.admin().clusterMyId();
-        LocalRedis.until(() -> assertThat(replica.admin().clusterNodes()).contains(id));
         replica.admin().clusterReplicate(id);
         LocalRedis.until(() -> assertThat(replica.admin().info("replication")).contains("master_link_status:up"));
         return replica;
