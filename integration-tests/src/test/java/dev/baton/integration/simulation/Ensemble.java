@@ -45,6 +45,11 @@ final class Ensemble {
         return tree;
     }
 
+    /** The node as the leader's next write will find it, or null. */
+    Znode proposed(String path) {
+        return reign.proposed(path);
+    }
+
     Set<Long> sessions() {
         return sessions;
     }

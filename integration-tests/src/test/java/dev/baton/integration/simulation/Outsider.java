@@ -44,8 +44,11 @@ final class Outsider {
     }
 
     void rewrite(String path) {
-        Znode node = ensemble.tree().get(path);
-        ensemble.writeByHand(Op.setData(path, node.data(), node.version()));
+        // Not what is committed: a takeover may be on its way, and its new node can have the old one's version.
+        Znode node = ensemble.proposed(path);
+        if (node != null) {
+            ensemble.writeByHand(Op.setData(path, node.data(), node.version()));
+        }
     }
 
     void addForeignNode(String parent) {

@@ -74,6 +74,10 @@ final class Reign {
         return outstanding;
     }
 
+    Znode proposed(String path) {
+        return proposed.get(path);
+    }
+
     void admit(Server follower) {
         ties.removeIf(old -> old.follower.equals(follower));
         Tie tie = new Tie(follower);

@@ -70,8 +70,8 @@ final class RouteChecker {
 
     private void changed(String instance, int edition, Txn txn) {
         int before = stored(instance);
-        if (before == ABSENT && edition == ABSENT) {
-            return; // Made and deleted in one transaction, so that its folder can be reaped.
+        if (edition == before && (edition == ABSENT || txn.author == Txn.OUTSIDER)) {
+            return; // Made and deleted in one transaction so that its folder can be reaped, or saved unchanged.
         }
         world.count("registry changes");
         history(instance).add(edition);
@@ -80,8 +80,7 @@ final class RouteChecker {
             // A ghost session's late write may put an ephemeral instance back, which then goes with that session.
             boolean ghost = txn.author < author.session
                     && txn.changes.get(txn.changes.size() - 1).node().owner() == txn.author;
-            // An outsider may write back what it read before a takeover. The provider's repair is checked at the end.
-            if (edition < author.stored && !ghost && txn.author != Txn.OUTSIDER) {
+            if (edition < author.stored && !ghost) {
                 world.violation("registration", instance + " went back to edition " + edition + " in " + txn);
             }
             author.stored = Math.max(author.stored, edition);

@@ -68,6 +68,13 @@ class RouteCheckerTest {
     }
 
     @Test
+    void outsiderBringsBackAnOlderIntent() {
+        history.commit(Txn.OUTSIDER, Op.setData(INSTANCE, record(1), Op.ANY_VERSION));
+        history.isCaughtBy(
+                "registration", () -> history.commit(Txn.OUTSIDER, Op.setData(INSTANCE, record(0), Op.ANY_VERSION)));
+    }
+
+    @Test
     void anothersInstanceRemoved() {
         history.isCaughtBy("registration", () -> history.commit(2, Op.delete(INSTANCE)));
     }
