@@ -49,7 +49,7 @@ final class Table implements RouteTable {
         this.meters = meters;
         this.log = new ChangeLog(options.retention(), options.logCapacity());
         Mirror mirror = new Mirror(this, new Guard(core, this, options.guard()), meters);
-        this.reader = new Reader(core, options.base(), folders, this, mirror);
+        this.reader = new Reader(core, new Watched(options.base(), folders), this, mirror);
     }
 
     /** Completes on the loop once the table is loaded. */

@@ -15,11 +15,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.zookeeper.ZooDefs;
+import org.apache.zookeeper.data.ACL;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Execution(ExecutionMode.CONCURRENT)
 class ReaderTest extends RegistryFixture {
@@ -217,6 +220,21 @@ class ReaderTest extends RegistryFixture {
 
         awaitEndpoints(table, B.withId("garbage"));
         assertThat(count("baton.registry.records.bad")).isEqualTo(4);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/orders", "/orders/a:80"})
+    void whatAnAclHidAtTheLoadAppearsOnceItOpens(String hidden) throws Exception {
+        put(nodeOfA, foreign("a"));
+        List<ACL> unreadable = List.of(new ACL(ZooDefs.Perms.ADMIN, ZooDefs.Ids.ANYONE_ID_UNSAFE));
+        outside().setACL().withACL(unreadable).forPath(base + hidden);
+        RouteTable table = registry().watchAll(WAIT);
+        assertThat(table.routes()).isEmpty();
+
+        outside().setACL().withACL(ZooDefs.Ids.OPEN_ACL_UNSAFE).forPath(base + hidden);
+
+        awaitEndpoints(table, A);
+        assertThat(count("baton.registry.records.bad")).isEqualTo(1);
     }
 
     @Test
