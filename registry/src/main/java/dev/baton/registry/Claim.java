@@ -62,7 +62,7 @@ final class Claim {
     }
 
     boolean hasLeftTrace(Sighting seen, long session) {
-        return ownsNode(seen, session) || !seen.companionsOf(owner).isEmpty();
+        return ownsNode(seen, session) || seen.hasCompanionOf(owner);
     }
 
     /** A tie with a live provider counts, or the two would take turns for ever. A tie with a mere record does not. */
@@ -85,20 +85,21 @@ final class Claim {
     }
 
     /**
-     * A write that expects nothing to be there can apply late, from a session that has been given up, after the instance
-     * has been removed. So a node that would outlast that session is made only by a write that checks a companion.
+     * A write can apply late, from a session that has been given up, after this provider has left. So a node that would
+     * outlast that session is written only by a transaction that needs something which leaving deletes: this provider's
+     * companion, or else a bid placed beforehand.
      */
-    boolean needsCompanionFirst(Sighting seen) {
-        return !options.lifetime().mode().isEphemeral() && seen.isVacant();
+    boolean needsBid(Sighting seen) {
+        return !options.lifetime().mode().isEphemeral() && seen.marksOf(owner).isEmpty();
     }
 
-    List<Op> toPrepare(Sighting seen, long session) {
-        return seen.claim(companion(session));
+    List<Op> toBid(Sighting seen, long session) {
+        return seen.place(Sighting.bid(owner, session));
     }
 
-    /** Removes a companion whose node was then refused. */
+    /** Removes a bid whose claim was then refused. */
     Op toAbandon(long session) {
-        return Op.delete(Paths.child(folder, companion(session)));
+        return Op.delete(Paths.child(folder, Sighting.bid(owner, session)));
     }
 
     /** The transaction that stores the intent, which the caller must send; or nothing if it is stored. */
@@ -132,7 +133,7 @@ final class Claim {
     List<Op> toLeave(Sighting seen, long session) {
         // A successor's companion outweighs the record, which someone may have written back by hand.
         if (!ownsNode(seen, session) || seen.latestRival(owner) >= since) {
-            return seen.deletes(seen.companionsOf(owner));
+            return seen.deletes(seen.marksOf(owner));
         }
         List<Op> ops = new ArrayList<>(seen.vacate());
         ops.addAll(Sighting.withdrawal(path, requireNonNull(seen.node()).stat()));

@@ -184,8 +184,8 @@ final class Provider implements Core.Observer, Reconciler.Listener {
         if (!claim.stands(seen, session)) {
             state = State.REPAIRING;
         }
-        if (claim.needsCompanionFirst(seen)) {
-            write(claim.toPrepare(seen, session), reconciler::look);
+        if (claim.needsBid(seen)) {
+            write(claim.toBid(seen, session), reconciler::look);
             return;
         }
         List<Op> ops = claim.toStore(intent, seen, session);
@@ -216,8 +216,11 @@ final class Provider implements Core.Observer, Reconciler.Listener {
     private void leave(List<Op> ops) {
         if (ops.isEmpty()) {
             left();
-        } else {
+        } else if (ops.stream().anyMatch(op -> op.path().equals(path))) {
             write(ops, this::left);
+        } else {
+            // Until the companion was gone, a late write of an earlier session could still make the node.
+            write(ops, reconciler::look);
         }
     }
 

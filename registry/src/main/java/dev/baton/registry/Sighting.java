@@ -19,12 +19,14 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An instance's companions share a folder. A claim deletes the ones seen and then the folder, which fails if there
  * is any other. So an instance has at most one companion, and a write that checks it cannot touch a successor's node.
+ * The folder may also hold bids (see {@link Claim#needsBid}), which give no right and go with the next claim.
  *
- * @param companions null if the folder is missing
+ * @param companions with the bids, or null if the folder is missing
  */
 record Sighting(
         String folder, @Nullable List<String> companions, Request.@Nullable Node node, InstanceJson.Stamp stamp) {
     private static final Pattern COMPANION = Pattern.compile("(\\d{1,16})_.*");
+    private static final String BID = "bid_";
 
     static Sighting of(String folder, Result<Request.Children> companions, Result<Request.Node> node) {
         return new Sighting(
@@ -34,16 +36,21 @@ record Sighting(
                 node.isOk() ? InstanceJson.stamp(node.value().data()) : InstanceJson.Stamp.NONE);
     }
 
-    boolean isVacant() {
-        return node == null && names().findAny().isEmpty();
+    static String bid(String owner, long session) {
+        return BID + owner + "_" + Long.toHexString(session);
     }
 
     boolean isHeldBy(String companion) {
-        return List.of(companion).equals(companions);
+        return withoutBids().toList().equals(List.of(companion));
     }
 
-    /** The owner's companions, from any of its sessions. */
-    List<String> companionsOf(String owner) {
+    /** From any of the owner's sessions. */
+    boolean hasCompanionOf(String owner) {
+        return withoutBids().anyMatch(name -> name.contains(owner));
+    }
+
+    /** The owner's companions and bids, from any of its sessions. */
+    List<String> marksOf(String owner) {
         return names().filter(name -> name.contains(owner)).toList();
     }
 
@@ -70,6 +77,12 @@ record Sighting(
         return ops;
     }
 
+    /** Adds a bid, and disturbs nobody. */
+    List<Op> place(String bid) {
+        Op create = Op.create(Paths.child(folder, bid), Op.NO_DATA, CreateMode.EPHEMERAL);
+        return companions == null ? List.of(createFolder(), create) : List.of(create);
+    }
+
     /** Leaves neither a companion nor the folder. */
     List<Op> vacate() {
         List<Op> ops = new ArrayList<>(companions == null ? List.of(createFolder()) : deletes(companions));
@@ -88,6 +101,10 @@ record Sighting(
 
     private Op createFolder() {
         return Op.create(folder, Op.NO_DATA, CreateMode.CONTAINER);
+    }
+
+    private Stream<String> withoutBids() {
+        return names().filter(name -> !name.startsWith(BID));
     }
 
     private Stream<String> names() {

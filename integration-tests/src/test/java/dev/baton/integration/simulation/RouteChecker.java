@@ -31,6 +31,7 @@ final class RouteChecker {
         int stored = ABSENT;
         long session;
         boolean leaving;
+        boolean removed;
 
         Author(String instance) {
             this.instance = instance;
@@ -56,19 +57,19 @@ final class RouteChecker {
     }
 
     void committed(Txn txn) {
-        Map<String, Integer> outcome = new TreeMap<>();
+        Map<String, Txn.Change> outcome = new TreeMap<>();
         for (Txn.Change change : txn.changes) {
             if (Paths.parent(Paths.parent(change.path())).equals(base)) {
-                Matcher edition = STORED_EDITION.matcher(change.node().text());
-                outcome.put(
-                        change.path(),
-                        !change.deleted() && edition.find() ? Integer.parseInt(edition.group(1)) : ABSENT);
+                outcome.put(change.path(), change);
             }
         }
-        outcome.forEach((instance, edition) -> changed(instance, edition, txn));
+        outcome.values().forEach(change -> changed(change, txn));
     }
 
-    private void changed(String instance, int edition, Txn txn) {
+    private void changed(Txn.Change change, Txn txn) {
+        String instance = change.path();
+        Matcher record = STORED_EDITION.matcher(change.node().text());
+        int edition = !change.deleted() && record.find() ? Integer.parseInt(record.group(1)) : ABSENT;
         int before = stored(instance);
         if (edition == before && (edition == ABSENT || txn.author == Txn.OUTSIDER)) {
             return; // Made and deleted in one transaction so that its folder can be reaped, or saved unchanged.
@@ -79,9 +80,13 @@ final class RouteChecker {
             Author author = authors.get(edition);
             // A ghost session's late write may put an ephemeral instance back, which then goes with that session.
             boolean ghost = txn.author < author.session
-                    && txn.changes.get(txn.changes.size() - 1).node().owner() == txn.author;
+                    && change.created()
+                    && change.node().owner() == txn.author;
             if (edition < author.stored && !ghost) {
                 world.violation("registration", instance + " went back to edition " + edition + " in " + txn);
+            }
+            if (author.removed && change.node().owner() == 0) {
+                world.violation("outcome", instance + " outlasts its confirmed removal through " + txn);
             }
             author.stored = Math.max(author.stored, edition);
             author.session = Math.max(author.session, txn.author);
@@ -102,6 +107,7 @@ final class RouteChecker {
     }
 
     void removalConfirmed(Author author) {
+        author.removed = true;
         int edition = stored(author.instance);
         if (edition != ABSENT && authors.get(edition).equals(author)) {
             world.violation("outcome", "The removal of " + author.instance + " was confirmed, but it is still there");

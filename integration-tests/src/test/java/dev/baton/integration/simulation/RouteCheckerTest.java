@@ -96,6 +96,14 @@ class RouteCheckerTest {
     }
 
     @Test
+    void permanentInstanceAppearsAfterItsRemoval() {
+        author.leaving = true;
+        history.commit(1, Op.delete(INSTANCE));
+        routes.removalConfirmed(author);
+        history.isCaughtBy("outcome", () -> history.commit(1, Op.create(INSTANCE, record(1), CreateMode.PERSISTENT)));
+    }
+
+    @Test
     void instanceLostToABlip() {
         history.isCaughtBy("blip", () -> history.expire(1));
     }
