@@ -1,5 +1,7 @@
 package dev.baton.registry;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.baton.session.BatonException;
 import dev.baton.session.GrantLostException;
 import dev.baton.session.OutcomeUnknownException;
@@ -10,10 +12,14 @@ import dev.baton.session.internal.Errand;
 import dev.baton.session.internal.Op;
 import dev.baton.session.internal.OwnNode;
 import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.Request;
 import dev.baton.session.internal.StoredFormat;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException.Code;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,6 +32,9 @@ final class Listing implements OwnNode.Listener {
     private final Core core;
     private final String folder;
     private final CompletableFuture<Void> listed = new CompletableFuture<>();
+    /** Earlier entries, which a session that was given up keeps until the server expires it. */
+    private final Set<String> lost = new LinkedHashSet<>();
+
     private @Nullable OwnNode node;
     private Subscription retry = () -> {};
     private boolean closed;
@@ -57,6 +66,11 @@ final class Listing implements OwnNode.Listener {
             listed.completeExceptionally(core.whyNotOpen());
             return;
         }
+        lost.forEach(path -> core.session().retrying(Request.write(Op.delete(path)), result -> {
+            if (!result.is(Code.SESSIONEXPIRED)) {
+                lost.remove(path);
+            }
+        }));
         Op.Create create = Op.create(
                 Paths.child(folder, core.uniqueId()),
                 FORMAT.wrap(core.settings().clientName()),
@@ -85,6 +99,7 @@ final class Listing implements OwnNode.Listener {
         }
         if (cause instanceof GrantLostException || cause instanceof OutcomeUnknownException) {
             failures = 0;
+            lost.add(requireNonNull(node).path());
             retry = core.loop().schedule(0, this::create);
             if (!core.isOpen()) {
                 listed.completeExceptionally(core.whyNotOpen());

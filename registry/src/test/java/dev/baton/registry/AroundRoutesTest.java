@@ -9,6 +9,7 @@ import dev.baton.session.InvalidInputException;
 import dev.baton.session.SessionManager;
 import dev.baton.session.Subscription;
 import dev.baton.session.WriteConflictException;
+import dev.baton.testkit.GhostSession;
 import dev.baton.testkit.Link;
 import java.time.Duration;
 import java.util.List;
@@ -40,6 +41,21 @@ class AroundRoutesTest extends RegistryFixture {
 
         subscription.close();
         eventually(() -> assertThat(anyone.subscribers("orders", WAIT)).isEmpty());
+    }
+
+    @Test
+    void aSubscriberTakesItsGhostSessionsEntryAway() throws Exception {
+        SessionManager session =
+                session(SessionManager.builder(zooKeeper.connectString()).clientName("gateway-1"));
+        RouteRegistry anyone = registry();
+        RouteRegistry.of(session, base).subscribe("orders", WAIT);
+        String folder = base + "-baton/subscribers/orders";
+        List<String> ghosts = outside().getChildren().forPath(folder);
+
+        GhostSession.leaveBehind(session.curator());
+
+        eventually(() -> assertThat(outside().getChildren().forPath(folder)).anyMatch(name -> !ghosts.contains(name)));
+        assertThat(anyone.subscribers("orders", WAIT)).containsExactly("gateway-1");
     }
 
     @Test
