@@ -10,6 +10,7 @@ import dev.baton.session.internal.Text;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.regex.Pattern;
 
 /** An instance node's data: the JSON of curator-x-discovery, with Baton's own fields under one more key. */
@@ -19,6 +20,7 @@ final class InstanceJson {
     private static final String SPRING_CLASS = "org.springframework.cloud.zookeeper.discovery.ZookeeperInstance";
     private static final String SPRING_STATUS = "instance_status";
     private static final String WEIGHT = "weight";
+    private static final String ANY_OWNER = new UUID(0, 0).toString();
     private static final Pattern SMALL_NUMBER = Pattern.compile("\\d{1,6}");
 
     private InstanceJson() {}
@@ -52,10 +54,11 @@ final class InstanceJson {
         return Json.bytes(json);
     }
 
+    /** With an owner and times as long as any. */
     static void checkSize(ServiceDescriptor descriptor, Endpoint endpoint, Options options) {
         Json.checkedSize(
                 "The record of " + Text.quote(descriptor.id()),
-                write(new Instance(descriptor, endpoint, 0), "", 0, options));
+                write(new Instance(descriptor, endpoint, Json.LATEST_MILLIS), ANY_OWNER, Json.LATEST_MILLIS, options));
     }
 
     /** What Curator's format has no place for, the access token aside. */

@@ -237,4 +237,15 @@ class ProviderTest extends RegistryFixture {
         assertThatThrownBy(() -> registry.subscribe("orders", WAIT)).isInstanceOf(ClosedException.class);
         assertThatThrownBy(() -> registry.watchSettings("orders", WAIT)).isInstanceOf(ClosedException.class);
     }
+
+    @Test
+    void theSizeLimitCountsTheWholeStoredRecord() throws Exception {
+        RouteRegistry registry = registry();
+        Registration mine = registry.register(ORDERS, A.withMetadata("pad", ""), WAIT);
+        int room = 64_000 - stat(nodeOfA).getDataLength();
+
+        assertThatThrownBy(() -> mine.update(A.withMetadata("pad", "x".repeat(room + 1)), WAIT))
+                .isInstanceOf(LimitExceededException.class);
+        mine.update(A.withMetadata("pad", "x".repeat(room - 10)), WAIT);
+    }
 }
