@@ -199,6 +199,25 @@ class ChecksTest {
     }
 
     @Test
+    void aRoundRunsEveryCheck() {
+        History bad = of(
+                accepted("k:1", "k:2"),
+                new Held("a", "turn", 1, 1, 2, 5, 6, 10, 20),
+                new Held("b", "turn", 1, 1, 1, 1, 4, 19, 30),
+                new Total("n", 1, 2),
+                handled("k:2", 1, 10),
+                handled("k:2", 1, 20),
+                new Showed("v", "", Map.of("x/1", 1L)),
+                new Saw("v", "x/1", 2),
+                new Saw("v", "x/1", 1));
+
+        assertThat(String.join("\n", bad.violations()))
+                .contains("Valid at once", "The token did not rise", "A later arrival went first")
+                .contains("An update overwrote another", "Neither handled", "Stored twice", "Ran ahead of")
+                .contains("Did not converge", "Moved backwards");
+    }
+
+    @Test
     void aRoundThatDidTooLittleFails() {
         assertThat(of().violations())
                 .contains(
