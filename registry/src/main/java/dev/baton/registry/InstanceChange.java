@@ -2,7 +2,7 @@ package dev.baton.registry;
 
 import dev.baton.session.internal.Text;
 
-/** One operation of a {@link RouteDelta}: all that happened to one instance since the cursor. Immutable. */
+/** One operation of a {@link RouteDelta}: all that happened to one instance since the cursor, without the states in between. Immutable. */
 public final class InstanceChange {
     /** What to do with the instance. */
     public enum Type {

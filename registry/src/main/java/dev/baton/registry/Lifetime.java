@@ -5,7 +5,7 @@ import dev.baton.session.internal.Text;
 import java.time.Duration;
 import org.apache.zookeeper.CreateMode;
 
-/** How long a registration outlasts a provider that stops without closing it. Immutable. */
+/** How long a registration outlasts a provider that stops without closing it. While it does, readers cannot tell it from a live one. Immutable. */
 public final class Lifetime {
     private static final Lifetime SESSION = new Lifetime(CreateMode.EPHEMERAL, -1);
     private static final Lifetime PERMANENT = new Lifetime(CreateMode.PERSISTENT, -1);

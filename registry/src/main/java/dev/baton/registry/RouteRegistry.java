@@ -50,6 +50,7 @@ public final class RouteRegistry {
         return builder(session, basePath).build();
     }
 
+    /** Starts from the default options. */
     public static Builder builder(SessionManager session, String basePath) {
         return new Builder(Core.of(session), basePath);
     }
@@ -59,7 +60,7 @@ public final class RouteRegistry {
      * same id, with no gap.
      *
      * @throws OutcomeUnknownException if the time ran out after the write was sent; whatever it made is removed in the
-     *     background
+     *     background, but it may have superseded an earlier provider
      * @throws IncompatibleException if the lifetime is a TTL and the servers have TTL nodes off
      */
     public Registration register(ServiceDescriptor descriptor, Endpoint endpoint, Duration timeout)
@@ -194,7 +195,8 @@ public final class RouteRegistry {
     }
 
     /**
-     * Replaces all of the service's settings if they are still at the expected revision, and returns the new ones.
+     * Replaces all of the service's settings if they are still at the expected revision, and returns the new ones. It
+     * can miss that their node is deleted by hand and made again while this very call is under way.
      *
      * @throws WriteConflictException if they are at another revision
      * @throws OutcomeUnknownException if the reply was lost

@@ -13,7 +13,7 @@ public interface Routes {
     Optional<ServiceRoute> route(String serviceId);
 
     /**
-     * The route with this whole path. Slashes and white space at either end do not count; letter case does. Of several
+     * The route with this whole path. White space and one slash at either end do not count; letter case does. Of several
      * services with one path, the one with the lowest id answers.
      */
     Optional<ServiceRoute> routeByPath(String routePath);
