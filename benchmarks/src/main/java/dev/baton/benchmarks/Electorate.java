@@ -109,6 +109,8 @@ final class Electorate implements AutoCloseable {
             Election election =
                     Election.builder(session, round.path()).listener(listener).join();
             waitUntil(() -> election.state() == CandidateState.STANDBY || election.state() == CandidateState.MASTER);
+            // As for the latch: this comes back after the read that sets the standby's last watch.
+            session.curator().checkExists().forPath(round.path());
             return election;
         };
     }

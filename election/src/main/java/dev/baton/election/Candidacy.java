@@ -15,6 +15,7 @@ import dev.baton.session.internal.Request;
 import dev.baton.session.internal.Scope;
 import dev.baton.session.internal.Session;
 import dev.baton.session.internal.WatchKind;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
@@ -27,8 +28,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * Resting -> Joining -> Bidding -> Claiming -> TakingOver -> Leading -> SteppingDown
- *    ^                     ^          |
- *    |                     +- Standby +
+ *    ^                     ^         | ^
+ *    |                     |         v | (a clean step-down)
+ *    |                     +------ Standby
  *    +-- Clearing (from any of those) -> Closed
  * </pre>
  */
@@ -138,10 +140,17 @@ final class Candidacy implements Core.Observer, Place.Listener, Claim.Listener {
             // No epoch means a first master, unless the tree has vanished from under an earlier one.
             boolean nobodyAtWork = epoch == null ? !sawElection : layout.isReleased(epoch);
             sawElection = true;
-            Claim claim = new Claim(place.session(), layout, place.nomination(), this);
-            enter(new Claiming(place, claim, nobodyAtWork ? 0 : settings.takeoverDelay(), since));
-            claim.send(epoch);
+            OptionalInt version = epoch == null
+                    ? OptionalInt.empty()
+                    : OptionalInt.of(epoch.stat().getVersion());
+            claim(place, version, nobodyAtWork ? 0 : settings.takeoverDelay(), since);
         });
+    }
+
+    private void claim(Place place, OptionalInt epochVersion, long delay, long since) {
+        Claim claim = new Claim(place.session(), layout, place.nomination(), this);
+        enter(new Claiming(place, claim, delay, since));
+        claim.send(epochVersion);
     }
 
     @Override
@@ -166,11 +175,15 @@ final class Candidacy implements Core.Observer, Place.Listener, Claim.Listener {
     private void standBy(Place place, boolean watching) {
         enter(new Standby(place));
         if (watching) {
+            StepDownWatch stepDown = new StepDownWatch(scope, place.session(), layout);
             scope.hold(place.session().watch(layout.master(), WatchKind.DATA, event -> {
-                if (event.getType() == EventType.NodeDeleted) {
-                    bid(place);
-                } else {
+                OptionalInt released = stepDown.releasedVersion(event);
+                if (event.getType() != EventType.NodeDeleted) {
                     lookAtMaster(place);
+                } else if (released.isPresent()) {
+                    claim(place, released, 0, core.loop().now());
+                } else {
+                    bid(place);
                 }
             }));
         } else if (place.isAtFront()) {

@@ -16,6 +16,7 @@ import dev.baton.session.internal.WatchKind;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.apache.zookeeper.CreateMode;
@@ -85,8 +86,8 @@ final class Claim {
         this.listener = listener;
     }
 
-    /** Tries to win from the epoch as it was read, which is null if there was none. */
-    void send(Request.@Nullable Node epoch) {
+    /** Tries to win from this version of the epoch, which is empty if there is no epoch node. */
+    void send(OptionalInt epoch) {
         try {
             lifetime.hold(session.reserveEphemeral(layout.master()));
             lifetime.hold(session.reserveEphemeral(companion));
@@ -96,12 +97,9 @@ final class Claim {
             return;
         }
         lifetime.hold(session.onEnd(this::finish));
-        List<Op> ops = withEpoch(epoch);
+        List<Op> ops = withEpoch(epoch.isPresent());
         int bump = ops.size();
-        ops.add(Op.setData(
-                layout.epoch(),
-                Layout.claimedEpoch(),
-                epoch == null ? 0 : epoch.stat().getVersion()));
+        ops.add(Op.setData(layout.epoch(), Layout.claimedEpoch(), epoch.orElse(0)));
         ops.add(createCompanion());
         // Last, so that even a loser finds out whether it has every right that winning takes.
         ops.add(Op.create(layout.master(), record, CreateMode.EPHEMERAL));
@@ -232,7 +230,7 @@ final class Claim {
             }
         } else if (sight.companion() == null) {
             // Without a companion no delete is safe, and the master node would block everyone for the session's life.
-            List<Op> ops = withEpoch(sight.epoch());
+            List<Op> ops = withEpoch(sight.epoch() != null);
             ops.add(createCompanion());
             write(ops, () -> inspect(this::tidy));
         } else {
@@ -294,9 +292,9 @@ final class Claim {
         }
     }
 
-    private List<Op> withEpoch(Request.@Nullable Node epoch) {
+    private List<Op> withEpoch(boolean exists) {
         List<Op> ops = new ArrayList<>();
-        if (epoch == null) {
+        if (!exists) {
             ops.add(Op.create(layout.epoch(), Layout.claimedEpoch(), CreateMode.PERSISTENT));
         }
         return ops;

@@ -1,0 +1,42 @@
+package dev.baton.election;
+
+import dev.baton.session.internal.Request;
+import dev.baton.session.internal.Scope;
+import dev.baton.session.internal.Session;
+import dev.baton.session.internal.WatchKind;
+import java.util.OptionalInt;
+import org.apache.zookeeper.WatchedEvent;
+import org.apache.zookeeper.Watcher.Event.EventType;
+
+/**
+ * Lets a standby claim right after a clean step-down, without reading the epoch first.
+ *
+ * <p>Only a clean step-down writes the epoch and deletes the master node in one transaction, so two such events with one
+ * zxid prove it. If the epoch has been written again since, the claim fails on its version.
+ */
+final class StepDownWatch {
+    private int versionSeen;
+    private long writtenAt = WatchedEvent.NO_ZXID;
+
+    /** Watches until the scope is reset. An epoch that is missing, unreadable or foreign is left for a bid to find. */
+    StepDownWatch(Scope scope, Session session, Layout layout) {
+        scope.read(session, new Request.GetData(layout.epoch(), true), unusable -> {}, epoch -> {
+            if (epoch != null && !layout.isReleased(epoch)) {
+                versionSeen = epoch.stat().getVersion();
+                scope.hold(session.watch(layout.epoch(), WatchKind.DATA, this::see));
+            }
+        });
+    }
+
+    private void see(WatchedEvent event) {
+        if (event.getType() == EventType.NodeDataChanged) {
+            writtenAt = event.getZxid();
+        }
+    }
+
+    /** The version that the step-down left the epoch at, if this deletion of the master node was part of one. */
+    OptionalInt releasedVersion(WatchedEvent deletion) {
+        // Events have no zxid after a reconnect, or from a server older than 3.9.
+        return writtenAt > 0 && deletion.getZxid() == writtenAt ? OptionalInt.of(versionSeen + 1) : OptionalInt.empty();
+    }
+}
