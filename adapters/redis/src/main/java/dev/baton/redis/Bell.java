@@ -91,13 +91,15 @@ final class Bell {
                 loop.execute(() -> List.copyOf(workers.values()).forEach(Runnable::run));
             }
         });
-        return gateway.<StatefulRedisPubSubConnection<String, String>>call(
-                        () -> connection.async().subscribe("baton:bell:" + id).thenApply(none -> connection))
-                .whenComplete((same, error) -> {
-                    if (error != null && !(error.getCause() instanceof ClosedException)) {
-                        Futures.logFailure(connection.closeAsync());
-                    }
-                });
+        CompletableFuture<StatefulRedisPubSubConnection<String, String>> subscribed = gateway.call(
+                () -> connection.async().subscribe("baton:bell:" + id).thenApply(none -> connection));
+        Futures.onDone(subscribed, same -> {}, error -> {
+            // A store that is closing closes all its connections.
+            if (!(error instanceof ClosedException)) {
+                Futures.logFailure(connection.closeAsync());
+            }
+        });
+        return subscribed;
     }
 
     /** A socket that only listens would never show that it is dead. */

@@ -40,6 +40,9 @@ final class Driver {
     private static final Duration LONGEST_RECONNECT_DELAY = Duration.ofMillis(500);
     private static final Duration TOPOLOGY_PAUSE = Duration.ofSeconds(1);
 
+    /** Lets a connect that is under way finish, which Netty would otherwise log as an error. */
+    private static final long QUIET_MILLIS = 100;
+
     private final RedisURI first;
     private final ClientResources resources;
     private final AbstractRedisClient client;
@@ -131,7 +134,7 @@ final class Driver {
     }
 
     CompletableFuture<Void> close() {
-        CompletableFuture<Void> closed = client.shutdownAsync(0, 2, SECONDS);
+        CompletableFuture<Void> closed = client.shutdownAsync(QUIET_MILLIS, 2_000, MILLISECONDS);
         Futures.onDone(closed, () -> resources.shutdown(0, 2, SECONDS).addListener(done -> {}));
         return closed;
     }

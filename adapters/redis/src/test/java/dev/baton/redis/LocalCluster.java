@@ -69,7 +69,8 @@ final class LocalCluster implements AutoCloseable {
     /** Until every node knows a live owner for every slot. */
     void awaitHealthy() {
         LocalRedis.until(() -> assertThat(nodes)
-                .allSatisfy(node -> assertThat(node.admin().clusterInfo()).contains("cluster_state:ok", "cluster_slots_ok:" + KeySlots.SLOTS)));
+                .allSatisfy(node -> assertThat(node.admin().clusterInfo())
+                        .contains("cluster_state:ok", "cluster_slots_ok:" + KeySlots.SLOTS)));
     }
 
     LocalRedis addReplicaOf(LocalRedis master) throws IOException {
