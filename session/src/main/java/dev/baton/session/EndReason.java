@@ -1,6 +1,6 @@
 package dev.baton.session;
 
-/** Why a {@link Grant} ended. Every reason but {@link #RELEASED} is a loss. */
+/** Why a {@link Grant} ended. Every reason but {@link #RELEASED} is a loss. More reasons may be added. */
 public enum EndReason {
     /** Its holder gave it up. */
     RELEASED,
