@@ -1,4 +1,4 @@
-package dev.baton.testkit;
+package dev.baton.testkit.internal;
 
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.ZooKeeper;
@@ -7,7 +7,7 @@ import org.apache.zookeeper.ZooKeeper;
 public final class GhostSession {
     private GhostSession() {}
 
-    /** The client goes on to a new session. End the old one with {@link LocalZooKeeper#expire}. */
+    /** The client goes on to a new session. End the old one with {@code LocalZooKeeper.expire}. */
     public static void leaveBehind(CuratorFramework client) throws Exception {
         ZooKeeper handle = client.getZookeeperClient().getZooKeeper();
         // The event is queued before the handle is marked dead. A close in between, which takes this monitor, would
