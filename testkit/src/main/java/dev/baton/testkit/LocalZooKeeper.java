@@ -18,9 +18,6 @@ import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.framework.imps.CuratorFrameworkState;
 import org.apache.curator.retry.RetryUntilElapsed;
-import org.apache.zookeeper.KeeperException;
-import org.apache.zookeeper.server.DataTree;
-import org.apache.zookeeper.server.ZooKeeperServer;
 import org.apache.zookeeper.server.quorum.QuorumPeer.QuorumServer;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LocalZooKeeper implements AutoCloseable {
     private final List<Server> servers = new ArrayList<>();
+    private final Ensemble ensemble;
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
     private final Path directory;
     private final boolean keepDirectory;
@@ -59,6 +57,7 @@ public final class LocalZooKeeper implements AutoCloseable {
             int port = options.port == 0 ? Ports.free() : options.port + i;
             servers.add(new Server(i, port, directory.resolve("server-" + i), settings));
         }
+        ensemble = new Ensemble(List.copyOf(servers));
     }
 
     /** Starts one stand-alone server with the default settings. */
@@ -76,7 +75,10 @@ public final class LocalZooKeeper implements AutoCloseable {
         return new Builder();
     }
 
-    /** A free loopback port for a process that a test starts, from below the range that outgoing connections take. */
+    /**
+     * Returns a loopback port that is free now, for {@link Builder#port} or a server of your own. It is not reserved,
+     * but lies below the range that outgoing connections take, so none of them takes it while the server is down.
+     */
     public static int freePort() {
         return Ports.free();
     }
@@ -129,7 +131,7 @@ public final class LocalZooKeeper implements AutoCloseable {
     public synchronized void start(int server) {
         checkOpen();
         server(server).start();
-        awaitServing();
+        ensemble.awaitServing();
     }
 
     /** Stops a server and starts it again. */
@@ -147,7 +149,7 @@ public final class LocalZooKeeper implements AutoCloseable {
     public synchronized void startAll() {
         checkOpen();
         servers.forEach(Server::start);
-        awaitServing();
+        ensemble.awaitServing();
     }
 
     /**
@@ -164,22 +166,12 @@ public final class LocalZooKeeper implements AutoCloseable {
 
     /** Returns the number of the leader, waiting for an election if need be. A stand-alone server is its own leader. */
     public int leader() {
-        return Threads.awaitValue(
-                "a leader",
-                () -> servers.stream()
-                        .filter(server -> server.leading().isPresent())
-                        .map(Server::index)
-                        .findFirst());
+        return ensemble.leader();
     }
 
     /** Returns the number of the server that a session is connected to, waiting if it is between servers. */
     public int serverOf(long sessionId) {
-        return Threads.awaitValue(
-                "a connection of session 0x" + Long.toHexString(sessionId),
-                () -> servers.stream()
-                        .filter(server -> server.hasConnection(sessionId))
-                        .map(Server::index)
-                        .findFirst());
+        return ensemble.serverOf(sessionId);
     }
 
     /**
@@ -188,18 +180,7 @@ public final class LocalZooKeeper implements AutoCloseable {
      */
     public void expire(long sessionId) {
         require(sessionId != 0, "Session id 0 belongs to a client that has not connected yet");
-        ZooKeeperServer leader = settledLeader();
-        // A client that really timed out is not there to be told that its nodes are being deleted.
-        servers.forEach(server -> server.forgetWatches(sessionId));
-        leader.expire(sessionId);
-        Threads.await(
-                "session 0x" + Long.toHexString(sessionId) + " to end",
-                () -> !leader.getZKDatabase().getSessionWithTimeOuts().containsKey(sessionId));
-        // The server forgets a session just before it deletes the nodes.
-        Threads.await(
-                "the session's nodes to go",
-                () -> trees().allMatch(tree -> tree.getEphemerals(sessionId).isEmpty()));
-        settledLeader();
+        ensemble.expire(sessionId);
     }
 
     /**
@@ -207,13 +188,7 @@ public final class LocalZooKeeper implements AutoCloseable {
      * that this sweep empties goes in the next.
      */
     public void reapContainers() {
-        Reaper reaper = new Reaper(settledLeader());
-        try {
-            reaper.sweep();
-        } finally {
-            reaper.stop();
-        }
-        settledLeader();
+        ensemble.reapContainers();
     }
 
     /**
@@ -221,7 +196,7 @@ public final class LocalZooKeeper implements AutoCloseable {
      * persistent watch is of both kinds.
      */
     public int watchCount() {
-        return trees().mapToInt(DataTree::getWatchCount).sum();
+        return ensemble.watchCount();
     }
 
     /**
@@ -229,17 +204,7 @@ public final class LocalZooKeeper implements AutoCloseable {
      * writes under the path. The change survives a restart only once a child has been created.
      */
     public void setNextSequence(String path, int next) {
-        settledLeader();
-        for (DataTree tree : trees().toList()) {
-            try {
-                var stat = tree.statNode(path, null);
-                int now = (stat.getCversion() + stat.getNumChildren()) >>> 1;
-                require(next >= now, "The counter of " + path + " is at " + now + " and cannot go back to " + next);
-                tree.setCversionPzxid(path, next, stat.getPzxid());
-            } catch (KeeperException.NoNodeException e) {
-                throw new IllegalArgumentException("There is no node " + path, e);
-            }
-        }
+        ensemble.setNextSequence(path, next);
     }
 
     /** Closes the client and all links, stops the servers and removes a temporary data directory. Safe to repeat. */
@@ -263,36 +228,6 @@ public final class LocalZooKeeper implements AutoCloseable {
     private Server server(int number) {
         require(number >= 0 && number < servers.size(), "No server " + number + " in 0 to " + (servers.size() - 1));
         return servers.get(number);
-    }
-
-    private Stream<DataTree> trees() {
-        return servers.stream()
-                .flatMap(server -> server.serving().stream())
-                .map(server -> server.getZKDatabase().getDataTree());
-    }
-
-    /** Returns the leader once the followers have applied all that it had. */
-    private ZooKeeperServer settledLeader() {
-        ZooKeeperServer leader = Threads.awaitValue(
-                "a leader",
-                () -> servers.stream()
-                        .flatMap(server -> server.leading().stream())
-                        .findFirst());
-        long zxid = leader.getZKDatabase().getDataTreeLastProcessedZxid();
-        // A new leader's first zxid only marks its epoch: no transaction carries it to the followers.
-        if ((int) zxid != 0) {
-            Threads.await("the followers to catch up", () -> trees().allMatch(tree -> tree.lastProcessedZxid >= zxid));
-        }
-        return leader;
-    }
-
-    private void awaitServing() {
-        List<Server> started = servers.stream().filter(Server::isStarted).toList();
-        if (started.size() > servers.size() / 2) {
-            Threads.await(
-                    "the servers to serve",
-                    () -> started.stream().allMatch(server -> server.serving().isPresent()));
-        }
     }
 
     private void closeClient() {
@@ -388,7 +323,7 @@ public final class LocalZooKeeper implements AutoCloseable {
         /**
          * Adds a TLS port to each server, at {@link LocalZooKeeper#secureConnectString}. Clients must present a
          * certificate that the trust store accepts. ZooKeeper holds one pair of stores for the whole JVM: the pair
-         * that was started last.
+         * that was started last. {@link SelfSignedStore} makes a file that serves as both.
          *
          * @param keyStore the server's key, in a {@code .p12} or {@code .jks} file
          * @param trustStore the certificates to trust, likewise

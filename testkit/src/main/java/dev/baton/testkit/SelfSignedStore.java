@@ -9,11 +9,19 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 
-/** Makes a PKCS12 file that serves as key store and trust store for both ends of a TLS test on loopback. */
+/**
+ * Makes a PKCS12 file that serves as key store and trust store for both ends of a TLS test on loopback; see
+ * {@link LocalZooKeeper.Builder#tls}. The certificate lasts 90 days, so make it in the test. Thread-safe.
+ */
 public final class SelfSignedStore {
     private SelfSignedStore() {}
 
-    /** Writes a new key for {@code localhost} and {@code 127.0.0.1}, with the JDK's keytool, and returns the file. */
+    /**
+     * Writes a new key for {@code localhost} and {@code 127.0.0.1}, with the JDK's keytool, and returns the file.
+     *
+     * @param file a path that ends in {@code .p12} and does not exist yet
+     * @param password at least six characters, which other processes can see while keytool runs
+     */
     public static Path create(Path file, String password) throws IOException, InterruptedException {
         String keytool =
                 Path.of(System.getProperty("java.home"), "bin", "keytool").toString();

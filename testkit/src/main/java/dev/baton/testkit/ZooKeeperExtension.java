@@ -9,7 +9,7 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 
 /**
  * Gives a JUnit Jupiter test class one {@link LocalZooKeeper}, and its tests their own {@link Link}s, as parameters of
- * the constructor, of lifecycle methods and of tests. Needs JUnit 5.13 or later.
+ * the constructor, of lifecycle methods and of tests. Needs JUnit 5.12 or later.
  *
  * <p>The server starts when first asked for and closes after the class; nested classes share it. Each {@code Link}
  * parameter is a new link, which closes after the test and its {@code @AfterEach} methods (or after the class, if it
@@ -51,7 +51,7 @@ public final class ZooKeeperExtension implements ParameterResolver {
         }
         Link link = zooKeeper.newLink();
         // JUnit closes what a store holds when its context ends.
-        context.getStore(NAMESPACE).put(link, link);
+        context.getStore(NAMESPACE).put(link, new Owned(link));
         return link;
     }
 
@@ -64,11 +64,20 @@ public final class ZooKeeperExtension implements ParameterResolver {
             outermostClass = outermostClass.getParent().orElseThrow();
         }
         Store store = outermostClass.getStore(NAMESPACE);
-        LocalZooKeeper zooKeeper = store.get(this, LocalZooKeeper.class);
-        if (zooKeeper == null) {
-            zooKeeper = settings.start();
-            store.put(this, zooKeeper);
+        Owned server = store.get(this, Owned.class);
+        if (server == null) {
+            server = new Owned(settings.start());
+            store.put(this, server);
         }
-        return zooKeeper;
+        return (LocalZooKeeper) server.resource();
+    }
+
+    /** JUnit 5.12, which Spring Boot 3.5 brings, closes only a CloseableResource. Later ones ask for both types. */
+    @SuppressWarnings("deprecation")
+    private record Owned(AutoCloseable resource) implements AutoCloseable, Store.CloseableResource {
+        @Override
+        public void close() throws Exception {
+            resource.close();
+        }
     }
 }

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.baton.testkit.SeenRequest.Kind;
+import java.io.IOException;
 import java.net.ConnectException;
 import java.net.Socket;
 import java.time.Duration;
@@ -45,6 +46,7 @@ class LinkTest {
         try (Client client = Client.connect(link.connectString())) {
             link.blackhole();
             CompletableFuture<Integer> created = createAsync(client, "/held");
+            eventually(() -> link.requests().stream().anyMatch(SeenRequest::isWrite));
             assertThatThrownBy(() -> created.get(300, MILLISECONDS)).isInstanceOf(TimeoutException.class);
             assertThat(exists("/held")).isFalse();
             link.heal();
@@ -102,10 +104,14 @@ class LinkTest {
 
     @Test
     void laterCutOutlastsABlip() throws Exception {
-        link.blip(Duration.ofMillis(50));
-        link.cut();
-        Thread.sleep(200);
-        assertRefused();
+        try (Link clock = zooKeeper.newLink()) {
+            link.blip(Duration.ofMillis(50));
+            link.cut();
+            // Blips end in order on one timer thread, so the first is over once this one is.
+            clock.blip(Duration.ofMillis(50));
+            eventually(() -> accepts(clock));
+            assertThat(accepts(link)).isFalse();
+        }
     }
 
     @Test
@@ -117,7 +123,7 @@ class LinkTest {
                     .isInstanceOf(ConnectionLossException.class);
             assertThat(lost.get(30, SECONDS).kind()).isEqualTo(Kind.CREATE);
             assertThat(exists("/lost-reply")).isTrue();
-            assertRefused();
+            assertThat(accepts(link)).isFalse();
             link.heal();
             client.awaitState(SyncConnected, 2);
             client.zk.delete("/lost-reply", -1);
@@ -224,14 +230,13 @@ class LinkTest {
         return Integer.parseInt(address.substring("127.0.0.1:".length()));
     }
 
-    private void assertRefused() {
-        int port = port(link.connectString());
-        assertThatThrownBy(() -> {
-                    try (Socket socket = new Socket()) {
-                        socket.connect(Ports.address(port));
-                    }
-                })
-                .isInstanceOf(ConnectException.class);
+    private static boolean accepts(Link link) throws IOException {
+        try (Socket socket = new Socket()) {
+            socket.connect(Ports.address(port(link.connectString())));
+            return true;
+        } catch (ConnectException e) {
+            return false;
+        }
     }
 
     private boolean exists(String path) throws Exception {

@@ -1,0 +1,111 @@
+package dev.baton.testkit;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.server.DataTree;
+import org.apache.zookeeper.server.ZooKeeperServer;
+
+/** Reads and edits the state inside running servers, where no client can reach, and waits until they all agree. */
+final class Ensemble {
+    private final List<Server> servers;
+
+    Ensemble(List<Server> servers) {
+        this.servers = servers;
+    }
+
+    /** Returns at once if too few are started to make a majority. */
+    void awaitServing() {
+        List<Server> started = servers.stream().filter(Server::isStarted).toList();
+        if (started.size() > servers.size() / 2) {
+            Threads.await(
+                    "the servers to serve",
+                    () -> started.stream().allMatch(server -> server.serving().isPresent()));
+        }
+    }
+
+    int leader() {
+        return Threads.awaitValue(
+                "a leader",
+                () -> servers.stream()
+                        .filter(server -> server.leading().isPresent())
+                        .map(Server::index)
+                        .findFirst());
+    }
+
+    int serverOf(long sessionId) {
+        return Threads.awaitValue(
+                "a connection of session 0x" + Long.toHexString(sessionId),
+                () -> servers.stream()
+                        .filter(server -> server.hasConnection(sessionId))
+                        .map(Server::index)
+                        .findFirst());
+    }
+
+    void expire(long sessionId) {
+        ZooKeeperServer leader = settledLeader();
+        // A client that really timed out is not there to be told that its nodes are being deleted.
+        servers.forEach(server -> server.forgetWatches(sessionId));
+        leader.expire(sessionId);
+        Threads.await(
+                "session 0x" + Long.toHexString(sessionId) + " to end",
+                () -> !leader.getZKDatabase().getSessionWithTimeOuts().containsKey(sessionId));
+        // The server forgets a session just before it deletes the nodes.
+        Threads.await(
+                "the session's nodes to go",
+                () -> trees().allMatch(tree -> tree.getEphemerals(sessionId).isEmpty()));
+        settledLeader();
+    }
+
+    void reapContainers() {
+        Reaper reaper = new Reaper(settledLeader());
+        try {
+            reaper.sweep();
+        } finally {
+            reaper.stop();
+        }
+        settledLeader();
+    }
+
+    int watchCount() {
+        return trees().mapToInt(DataTree::getWatchCount).sum();
+    }
+
+    void setNextSequence(String path, int next) {
+        settledLeader();
+        for (DataTree tree : trees().toList()) {
+            try {
+                var stat = tree.statNode(path, null);
+                int now = (stat.getCversion() + stat.getNumChildren()) >>> 1;
+                if (next < now) {
+                    throw new IllegalArgumentException(
+                            "The counter of " + path + " is at " + now + " and cannot go back to " + next);
+                }
+                tree.setCversionPzxid(path, next, stat.getPzxid());
+            } catch (KeeperException.NoNodeException e) {
+                throw new IllegalArgumentException("There is no node " + path, e);
+            }
+        }
+    }
+
+    private Stream<DataTree> trees() {
+        return servers.stream()
+                .flatMap(server -> server.serving().stream())
+                .map(server -> server.getZKDatabase().getDataTree());
+    }
+
+    /** Returns the leader once the followers have applied all that it had. */
+    private ZooKeeperServer settledLeader() {
+        ZooKeeperServer leader = Threads.awaitValue(
+                "a leader",
+                () -> servers.stream()
+                        .flatMap(server -> server.leading().stream())
+                        .findFirst());
+        long zxid = leader.getZKDatabase().getDataTreeLastProcessedZxid();
+        // A new leader's first zxid only marks its epoch: no transaction carries it to the followers.
+        if ((int) zxid != 0) {
+            Threads.await("the followers to catch up", () -> trees().allMatch(tree -> tree.lastProcessedZxid >= zxid));
+        }
+        return leader;
+    }
+}
