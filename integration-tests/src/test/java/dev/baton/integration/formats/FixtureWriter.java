@@ -1,12 +1,15 @@
 package dev.baton.integration.formats;
 
+import static dev.baton.integration.formats.Sample.BATCH;
 import static dev.baton.integration.formats.Sample.CLIENT;
 import static dev.baton.integration.formats.Sample.DRAINING;
 import static dev.baton.integration.formats.Sample.ESCAPED;
 import static dev.baton.integration.formats.Sample.ORDERS;
 import static dev.baton.integration.formats.Sample.PERMANENT;
 import static dev.baton.integration.formats.Sample.PLAIN;
+import static dev.baton.integration.formats.Sample.RENEWED;
 import static dev.baton.integration.formats.Sample.ROOT;
+import static dev.baton.integration.formats.Sample.TTL;
 import static dev.baton.integration.formats.Sample.WAIT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -25,7 +28,7 @@ import dev.baton.registry.RouteRegistry;
 import dev.baton.session.SessionManager;
 import dev.baton.testkit.Link;
 import dev.baton.testkit.LocalZooKeeper;
-import dev.baton.testkit.ZooKeeperExtension;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,21 +37,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
-import org.apache.zookeeper.ZKUtil;
-import org.apache.zookeeper.ZooKeeper;
-import org.apache.zookeeper.data.Stat;
+import org.apache.zookeeper.server.DataNode;
+import org.apache.zookeeper.server.ZKDatabase;
+import org.apache.zookeeper.server.persistence.FileTxnSnapLog;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Writes {@code target/formats.txt}, and runs only when named: {@code -Dtest=FixtureWriter}. When a format gets a new
  * version, copy the file to {@code src/test/resources/formats} beside the older ones, which never change.
  */
-@ExtendWith(ZooKeeperExtension.class)
 class FixtureWriter {
     @Test
-    void write(LocalZooKeeper zooKeeper, Link link) throws Exception {
-        try (SessionManager session = SessionManager.builder(zooKeeper.connectString())
+    void write(@TempDir Path directory) throws Exception {
+        try (LocalZooKeeper zooKeeper =
+                        LocalZooKeeper.builder().dataDirectory(directory).start();
+                Link link = zooKeeper.newLink();
+                SessionManager session = SessionManager.builder(zooKeeper.connectString())
                         .clientName(CLIENT)
                         .build();
                 SessionManager doomed = SessionManager.builder(link.connectString())
@@ -58,6 +63,7 @@ class FixtureWriter {
             elections(session);
             registry(session);
             orderedQueue(session);
+            retainedLetter(session);
             WorkQueue<String> mail = WorkQueue.builder(session, ROOT + "/mail", Codec.utf8())
                     .capacity(100)
                     .maxAttempts(2)
@@ -80,7 +86,9 @@ class FixtureWriter {
             mail.putAll(List.of("ready", "prêt\n100%"), WAIT);
             mail.put("delayed", PutOptions.ofDelay(Duration.ofSeconds(10)), WAIT);
 
-            dump(zooKeeper.client().getZookeeperClient().getZooKeeper());
+            zooKeeper.stopAll();
+            dump(directory.resolve("server-0").toFile());
+            zooKeeper.startAll();
             link.heal();
         }
     }
@@ -130,6 +138,7 @@ class FixtureWriter {
                 .lifetime(Lifetime.permanent())
                 .build()
                 .register(ESCAPED, PERMANENT, WAIT);
+        RouteRegistry.builder(session, base).lifetime(Lifetime.ttl(TTL)).build().register(BATCH, RENEWED, WAIT);
         registry.compareAndSetSettings("orders", 0, Map.of("retries", "3", "timeout", "500ms"), WAIT);
         registry.subscribe("orders", WAIT);
     }
@@ -137,11 +146,19 @@ class FixtureWriter {
     private static void orderedQueue(SessionManager session) throws Exception {
         WorkQueue<String> ledger = WorkQueue.builder(session, ROOT + "/ledger", Codec.utf8())
                 .partitions(2)
-                .deadLetterRetention(Duration.ofDays(7))
                 .build();
         for (String key : List.of("a", "b", "c", "d")) {
             ledger.putAll(List.of(key + "1", key + "2"), PutOptions.ofKey(key), WAIT);
         }
+    }
+
+    private static void retainedLetter(SessionManager session) throws Exception {
+        WorkQueue<String> reports = WorkQueue.builder(session, ROOT + "/reports", Codec.utf8())
+                .maxAttempts(1)
+                .deadLetterRetention(TTL)
+                .build();
+        reports.put("retained", WAIT);
+        reports.poll(WAIT).orElseThrow().retry("out of paper", WAIT);
     }
 
     private static void until(Callable<Boolean> condition) {
@@ -149,13 +166,18 @@ class FixtureWriter {
     }
 
     /** In the order of creation, which is that of the tokens. */
-    private static void dump(ZooKeeper client) throws Exception {
+    private static void dump(File data) throws Exception {
+        ZKDatabase database = new ZKDatabase(new FileTxnSnapLog(data, data));
+        database.loadDataBase();
         List<Map.Entry<Long, StoredNode>> nodes = new ArrayList<>();
-        for (String path : ZKUtil.listSubTreeBFS(client, ROOT)) {
-            Stat stat = new Stat();
-            StoredNode node = StoredNode.of(path, client.getData(path, false, stat), stat);
-            nodes.add(Map.entry(stat.getCzxid(), node));
+        List<String> paths = new ArrayList<>(List.of(ROOT));
+        for (int i = 0; i < paths.size(); i++) {
+            String path = paths.get(i);
+            DataNode node = database.getNode(path);
+            nodes.add(Map.entry(node.stat.getCzxid(), StoredNode.of(path, node)));
+            node.getChildren().stream().sorted().forEach(child -> paths.add(path + "/" + child));
         }
+        database.close();
         nodes.sort(Map.Entry.comparingByKey());
         List<String> lines = new ArrayList<>(List.of(StoredNode.COLUMNS));
         nodes.forEach(node -> lines.add(node.getValue().line()));

@@ -21,6 +21,9 @@ final class Sample {
             Endpoint.of("orders-2.example", 8443).withSecure(true).withDraining(true);
     static final ServiceDescriptor ESCAPED = ServiceDescriptor.of("订单/eu 🚀");
     static final Endpoint PERMANENT = Endpoint.of("legacy.example", 80).withId("legacy/1");
+    static final ServiceDescriptor BATCH = ServiceDescriptor.of("batch");
+    static final Endpoint RENEWED = Endpoint.of("batch-1.example", 9000);
+    static final Duration TTL = Duration.ofDays(7);
 
     private Sample() {}
 }

@@ -1,5 +1,6 @@
 package dev.baton.integration.formats;
 
+import static dev.baton.integration.formats.Sample.BATCH;
 import static dev.baton.integration.formats.Sample.CLIENT;
 import static dev.baton.integration.formats.Sample.DRAINING;
 import static dev.baton.integration.formats.Sample.ESCAPED;
@@ -7,7 +8,9 @@ import static dev.baton.integration.formats.Sample.NEVER;
 import static dev.baton.integration.formats.Sample.ORDERS;
 import static dev.baton.integration.formats.Sample.PERMANENT;
 import static dev.baton.integration.formats.Sample.PLAIN;
+import static dev.baton.integration.formats.Sample.RENEWED;
 import static dev.baton.integration.formats.Sample.ROOT;
+import static dev.baton.integration.formats.Sample.TTL;
 import static dev.baton.integration.formats.Sample.WAIT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -30,6 +33,7 @@ import dev.baton.queues.QueueStats;
 import dev.baton.queues.Ticket;
 import dev.baton.queues.TurnQueue;
 import dev.baton.queues.WorkQueue;
+import dev.baton.registry.Lifetime;
 import dev.baton.registry.RouteRegistry;
 import dev.baton.registry.RouteTable;
 import dev.baton.registry.ServiceRoute;
@@ -45,6 +49,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.zookeeper.CreateMode;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -201,6 +206,19 @@ class StoredFormatsTest {
     }
 
     @Test
+    void aDeadLetterWithARetentionCanBeRequeued() throws Exception {
+        WorkQueue<String> reports = queue("/reports");
+
+        assertHasTtl("/reports/dead/");
+        assertThat(reports.settings(WAIT).deadLetterRetention()).contains(TTL);
+        assertThat(reports.deadLetters().list(10, WAIT))
+                .map(DeadLetter::lastError)
+                .containsExactly("out of paper");
+        assertThat(reports.deadLetters().requeueAll(WAIT)).isEqualTo(1);
+        assertThat(take(reports, 1)).map(PolledDelivery::item).containsExactly("retained");
+    }
+
+    @Test
     void aQueueKeepsItsSettings() throws Exception {
         WorkQueue.Builder<String> same = WorkQueue.builder(session, ROOT + "/mail", Codec.utf8())
                 .capacity(100)
@@ -236,8 +254,10 @@ class StoredFormatsTest {
         RouteRegistry registry = RouteRegistry.of(session, ROOT + "/services");
         RouteTable table = registry.watchAll(WAIT);
         ServiceRoute permanent = ServiceRoute.of(ESCAPED, List.of(PERMANENT));
+        ServiceRoute renewed = ServiceRoute.of(BATCH, List.of(RENEWED));
 
-        assertThat(table.routes()).containsExactly(ServiceRoute.of(ORDERS, List.of(PLAIN, DRAINING)), permanent);
+        assertThat(table.routes())
+                .containsExactly(renewed, ServiceRoute.of(ORDERS, List.of(PLAIN, DRAINING)), permanent);
         assertThat(registry.settings("orders", WAIT).values()).isEqualTo(Map.of("retries", "3", "timeout", "500ms"));
         assertThat(registry.subscribers("orders", WAIT)).containsExactly(CLIENT);
 
@@ -245,7 +265,26 @@ class StoredFormatsTest {
         older.close();
         await().atMost(WAIT)
                 .untilAsserted(() -> assertThat(table.routes())
-                        .containsExactly(ServiceRoute.of(ORDERS, List.of(PLAIN.withWeight(4))), permanent));
+                        .containsExactly(renewed, ServiceRoute.of(ORDERS, List.of(PLAIN.withWeight(4))), permanent));
+    }
+
+    @Test
+    void anInstanceWithATtlCanBeTakenOver() throws Exception {
+        RouteRegistry registry = RouteRegistry.builder(session, ROOT + "/services")
+                .lifetime(Lifetime.ttl(TTL))
+                .build();
+
+        assertHasTtl("/services/batch/");
+        registry.register(BATCH, RENEWED.withWeight(2), WAIT);
+        assertThat(registry.list(WAIT)).contains(ServiceRoute.of(BATCH, List.of(RENEWED.withWeight(2))));
+    }
+
+    private void assertHasTtl(String below) {
+        assertThat(nodes)
+                .filteredOn(node ->
+                        node.path().startsWith(ROOT + below) && !node.data().isEmpty())
+                .extracting(StoredNode::mode, StoredNode::ttl)
+                .containsExactly(tuple(CreateMode.PERSISTENT_WITH_TTL, TTL.toMillis()));
     }
 
     private static void assertHolderAndWaiter(List<Participant> participants) {

@@ -7,29 +7,41 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.CreateMode;
-import org.apache.zookeeper.data.Stat;
+import org.apache.zookeeper.data.StatPersisted;
+import org.apache.zookeeper.server.DataNode;
+import org.apache.zookeeper.server.EphemeralType;
 
 /**
  * One line of a fixture. The version and the count of children ever made are part of some formats, so they are kept.
  *
+ * @param ttl in milliseconds, or 0 for none
  * @param data printable ASCII, with {@code %XX} for any other byte
  */
-record StoredNode(CreateMode mode, int version, int childrenMade, String path, String data) {
+record StoredNode(CreateMode mode, long ttl, int version, int childrenMade, String path, String data) {
     static final String COLUMNS =
-            "# mode, version, children ever made, path, data (%XX for other bytes); tab-separated";
+            "# mode, TTL, version, children ever made, path, data (%XX for other bytes); tab-separated";
 
     private static final Pattern UNPRINTABLE = Pattern.compile("[^ -~]|%| \\z");
     private static final Pattern ESCAPE = Pattern.compile("%(..)");
 
-    /** A client cannot tell a container from a persistent node, and neither can Baton's readers. */
-    static StoredNode of(String path, byte[] data, Stat stat) {
+    /** Takes the server's own node, since a client cannot tell a container or a TTL node from a persistent one. */
+    static StoredNode of(String path, DataNode node) {
+        StatPersisted stat = node.stat;
+        EphemeralType type = EphemeralType.get(stat.getEphemeralOwner());
+        CreateMode mode = switch (type) {
+            case VOID -> CreateMode.PERSISTENT;
+            case NORMAL -> CreateMode.EPHEMERAL;
+            case CONTAINER -> CreateMode.CONTAINER;
+            case TTL -> CreateMode.PERSISTENT_WITH_TTL;
+        };
         return new StoredNode(
-                stat.getEphemeralOwner() == 0 ? CreateMode.PERSISTENT : CreateMode.EPHEMERAL,
+                mode,
+                type.getValue(stat.getEphemeralOwner()),
                 stat.getVersion(),
-                (stat.getCversion() + stat.getNumChildren()) / 2,
+                stat.getCversion(),
                 path,
                 UNPRINTABLE
-                        .matcher(new String(data, ISO_8859_1))
+                        .matcher(new String(node.getData(), ISO_8859_1))
                         .replaceAll(found -> "%"
                                 + HexFormat.of().withUpperCase().toHexDigits((byte)
                                         found.group().charAt(0))));
@@ -39,10 +51,11 @@ record StoredNode(CreateMode mode, int version, int childrenMade, String path, S
         String[] columns = line.split("\t", -1);
         return new StoredNode(
                 CreateMode.valueOf(columns[0]),
-                Integer.parseInt(columns[1]),
+                Long.parseLong(columns[1]),
                 Integer.parseInt(columns[2]),
-                columns[3],
-                columns.length > 4 ? columns[4] : "");
+                Integer.parseInt(columns[3]),
+                columns[4],
+                columns.length > 5 ? columns[5] : "");
     }
 
     String parent() {
@@ -50,7 +63,7 @@ record StoredNode(CreateMode mode, int version, int childrenMade, String path, S
     }
 
     String line() {
-        return (mode + "\t" + version + "\t" + childrenMade + "\t" + path + "\t" + data).stripTrailing();
+        return (mode + "\t" + ttl + "\t" + version + "\t" + childrenMade + "\t" + path + "\t" + data).stripTrailing();
     }
 
     /** Makes the node, counted as if only {@code childrenToCome} of its children were still to be made. */
@@ -59,7 +72,11 @@ record StoredNode(CreateMode mode, int version, int childrenMade, String path, S
                 .replaceAll(
                         found -> Matcher.quoteReplacement(Character.toString(HexFormat.fromHexDigits(found.group(1)))))
                 .getBytes(ISO_8859_1);
-        client.create().withMode(mode).forPath(path, bytes);
+        // The server's sweep could take a container before its children are loaded.
+        client.create()
+                .withTtl(mode.isTTL() ? ttl : -1)
+                .withMode(mode.isContainer() ? CreateMode.PERSISTENT : mode)
+                .forPath(path, bytes);
         for (int i = 0; i < version; i++) {
             client.setData().forPath(path, bytes);
         }
