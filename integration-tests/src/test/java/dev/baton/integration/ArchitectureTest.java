@@ -1,59 +1,79 @@
 package dev.baton.integration;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaMember;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.zookeeper.ZooKeeper;
 import org.jspecify.annotations.NullMarked;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.EnumSource.Mode;
 
 class ArchitectureTest {
-    private static final List<String> RECIPES = List.of("locks", "queues", "election", "registry");
-    private static final JavaClasses LIBRARY = new ClassFileImporter()
-            .withImportOption(new ImportOption.DoNotIncludeTests())
-            .withImportOption(location -> !location.contains("-tests.jar"))
-            .importPackages(Stream.concat(Stream.of("session"), RECIPES.stream())
-                    .map(module -> "dev.baton." + module)
-                    .toList());
+    /** Each module's directory, and the packages below {@code dev.baton} that it may use. */
+    enum Part {
+        TESTKIT("testkit", "testkit"),
+        SESSION("session", "session"),
+        LOCKS("locks", "locks|session"),
+        QUEUES("queues", "queues|session"),
+        ELECTION("election", "election|session"),
+        REGISTRY("registry", "registry|session"),
+        REDIS("adapters/redis", "redis|queues|session"),
+        SPRING("adapters/spring-boot", "spring|election|registry|session"),
+        CLI("cli", "cli|locks|queues|election|registry|session|testkit");
 
-    @Test
-    void eachModuleDependsOnTheSessionAlone() {
-        for (String module :
-                Stream.concat(Stream.of("session"), RECIPES.stream()).toList()) {
-            String own = "dev.baton." + module + "..";
-            noClasses()
-                    .that()
-                    .resideInAPackage(own)
-                    .should()
-                    .dependOnClassesThat(resideInAPackage("dev.baton..")
-                            .and(JavaClass.Predicates.resideOutsideOfPackages(own, "dev.baton.session..")))
-                    .check(LIBRARY);
+        private final String directory;
+        private final String allowed;
+
+        Part(String directory, String uses) {
+            this.directory = directory;
+            this.allowed = "dev.baton.(" + uses + ")..";
         }
     }
 
-    @Test
-    void onlyTheRegistryNeedsJackson() {
+    private static final Map<Part, JavaClasses> IMPORTED = new EnumMap<>(Part.class);
+
+    @ParameterizedTest
+    @EnumSource
+    void aModuleUsesOnlyThoseBelowIt(Part part) {
         noClasses()
-                .that()
-                .resideOutsideOfPackage("dev.baton.registry..")
+                .should()
+                .dependOnClassesThat(resideInAPackage("dev.baton..").and(resideOutsideOfPackages(part.allowed)))
+                .check(classesOf(part));
+    }
+
+    @ParameterizedTest
+    @EnumSource(
+            mode = Mode.EXCLUDE,
+            names = {"REGISTRY", "CLI"})
+    void noOtherModuleNeedsJackson(Part part) {
+        noClasses()
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("..jackson..")
-                .check(LIBRARY);
+                .check(classesOf(part));
     }
 
-    @Test
-    void recipesReachZooKeeperOnlyThroughTheWire() {
+    @ParameterizedTest
+    @EnumSource(
+            mode = Mode.EXCLUDE,
+            names = {"TESTKIT", "CLI"})
+    void recipesReachZooKeeperOnlyThroughTheWire(Part part) {
         noClasses()
                 .that()
                 .resideOutsideOfPackage("dev.baton.session")
@@ -63,25 +83,19 @@ class ArchitectureTest {
                 .orShould()
                 .dependOnClassesThat()
                 .areAssignableTo(ZooKeeper.class)
-                .check(LIBRARY);
+                .check(classesOf(part));
     }
 
-    @Test
-    void theApiHasNoRecords() {
-        classes()
-                .that()
-                .arePublic()
-                .and()
-                .resideOutsideOfPackage("..internal")
-                .should()
-                .notBeRecords()
-                .check(LIBRARY);
+    @ParameterizedTest
+    @EnumSource
+    void theApiHasNoRecords(Part part) {
+        assertThat(api(part)).isNotEmpty().noneMatch(JavaClass::isRecord);
     }
 
-    @Test
-    void theApiShowsNoInternalType() {
-        List<String> leaks = LIBRARY.stream()
-                .filter(type -> isPublic(type) && !isInternal(type))
+    @ParameterizedTest
+    @EnumSource
+    void theApiShowsNoInternalType(Part part) {
+        List<String> leaks = api(part)
                 .flatMap(type -> type.getMembers().stream())
                 .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC)
                         && !member.getModifiers().contains(JavaModifier.SYNTHETIC))
@@ -91,9 +105,23 @@ class ArchitectureTest {
         assertThat(leaks).isEmpty();
     }
 
-    @Test
-    void everyPackageIsNullMarked() {
-        assertThat(LIBRARY).isNotEmpty().allMatch(type -> type.getPackage().isAnnotatedWith(NullMarked.class));
+    @ParameterizedTest
+    @EnumSource
+    void everyPackageIsNullMarked(Part part) {
+        assertThat(classesOf(part))
+                .isNotEmpty()
+                .allMatch(type -> type.getPackage().isAnnotatedWith(NullMarked.class));
+    }
+
+    /** Read from the build's output: as a dependency, the starter would configure the Spring peers' applications. */
+    private static JavaClasses classesOf(Part part) {
+        Path classes = Path.of("..", part.directory, "target/classes");
+        assumeTrue(Files.isDirectory(classes) || System.getenv("BATON_REQUIRE_TOOLS") != null, part + " is not built");
+        return IMPORTED.computeIfAbsent(part, unused -> new ClassFileImporter().importPath(classes));
+    }
+
+    private static Stream<JavaClass> api(Part part) {
+        return classesOf(part).stream().filter(type -> isPublic(type) && !isInternal(type));
     }
 
     private static boolean isPublic(JavaClass type) {
