@@ -47,6 +47,9 @@
     <lint.main>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:JSpecifyMode=${nullaway.jspecify}</lint.main>
     <lint.test>${errorprone} -Xep:NullAway:OFF -Xep:FutureReturnValueIgnored:OFF</lint.test>
     <argLine/>
+    <!-- Failsafe would ignore -DskipTests. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
   </properties>
 
   <dependencyManagement>
@@ -217,6 +220,18 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>${maven.multiModuleProjectDirectory}</directory>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
+    </resources>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -454,24 +469,40 @@
                 <excludes>
                   <exclude>dev.baton.*.internal</exclude>
                 </excludes>
-                <excludeModules>
-                  <excludeModule>.*(cli|benchmarks|tests?)</excludeModule>
-                </excludeModules>
-                <overrideCompatibilityChangeParameters>
-                  <!-- Interfaces that users may not implement are free to grow. -->
-                  <overrideCompatibilityChangeParameter>
-                    <compatibilityChange>METHOD_ADDED_TO_INTERFACE</compatibilityChange>
-                    <binaryCompatible>true</binaryCompatible>
-                    <sourceCompatible>true</sourceCompatible>
-                  </overrideCompatibilityChangeParameter>
-                </overrideCompatibilityChangeParameters>
               </parameter>
             </configuration>
             <executions>
               <execution>
+                <id>api</id>
                 <goals>
                   <goal>cmp</goal>
                 </goals>
+                <configuration>
+                  <parameter>
+                    <overrideCompatibilityChangeParameters>
+                      <!-- Interfaces that users may not implement are free to grow. -->
+                      <overrideCompatibilityChangeParameter>
+                        <compatibilityChange>METHOD_ADDED_TO_INTERFACE</compatibilityChange>
+                        <binaryCompatible>true</binaryCompatible>
+                        <sourceCompatible>true</sourceCompatible>
+                      </overrideCompatibilityChangeParameter>
+                    </overrideCompatibilityChangeParameters>
+                  </parameter>
+                </configuration>
+              </execution>
+              <execution>
+                <!-- Those that users implement are not. The compiler guards the ones with @FunctionalInterface. -->
+                <id>implemented-by-users</id>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+                <configuration>
+                  <parameter>
+                    <includes>
+                      <include>dev.baton.election.ElectionListener</include>
+                    </includes>
+                  </parameter>
+                </configuration>
               </execution>
             </executions>
           </plugin>
