@@ -14,7 +14,6 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
@@ -49,18 +48,21 @@ class LockExamplesTest extends LockTestBase {
     @Test
     void theFrontPageExampleRuns() throws Exception {
         String connectString = zooKeeper.connectString() + path;
-        CompletableFuture<Void> export = new CompletableFuture<>();
-        try (SessionManager session = SessionManager.builder(connectString).build()) {
-            FairLock lock = FairLock.of(session, "/locks/stock");
-            try (Hold hold = lock.acquire(Duration.ofSeconds(30))) {
-                // The holder is told when it has lost, and knows before anyone else can hold.
-                hold.whenEnded().thenRun(() -> export.cancel(true));
-                // This write applies only while the lock is held.
-                hold.write(Writes.transaction().create("/stock", "42".getBytes(UTF_8)), Duration.ofSeconds(5));
+        for (int run = 0; run < 2; run++) {
+            try (SessionManager session = SessionManager.builder(connectString).build()) {
+                FairLock lock = FairLock.of(session, "/locks/orders");
+                try (Hold hold = lock.acquire(Duration.ofSeconds(30))) {
+                    // A holder is told when it has lost. isValid() turns false before anyone else can hold.
+                    hold.whenEnded().thenAccept(reason -> System.out.println("Ended: " + reason));
+                    // This write applies only while the lock is held. Each holder's token is higher than the last.
+                    Writes order = Writes.transaction().create("/order-" + hold.token(), "tea".getBytes(UTF_8));
+                    hold.write(order, Duration.ofSeconds(5));
+                }
             }
         }
-        eventually(export::isCancelled);
-        assertThat(zooKeeper.client().getData().forPath(path + "/stock")).isEqualTo(bytes("42"));
+        assertThat(zooKeeper.client().getChildren().forPath(path))
+                .filteredOn(name -> name.startsWith("order-"))
+                .hasSize(2);
     }
 
     @Test
