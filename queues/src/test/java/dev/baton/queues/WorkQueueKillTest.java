@@ -9,11 +9,14 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class WorkQueueKillTest extends ZooKeeperFixture {
     private static final List<String> SMALL_JVM = List.of("-Xmx96m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+    private static final int HANDLED_BEFORE_THE_KILL = 100;
 
     @Test
     void killedProducersAndWorkersLoseNoAcceptedItem() throws Exception {
@@ -22,10 +25,12 @@ class WorkQueueKillTest extends ZooKeeperFixture {
             try (ChildJvm producer =
                             ChildJvm.start(SMALL_JVM, Party.class, zooKeeper.connectString(), path, "p" + round);
                     ChildJvm worker = ChildJvm.start(SMALL_JVM, Party.class, zooKeeper.connectString(), path)) {
-                for (int i = 0; i < 100; i++) {
-                    lines.add(worker.awaitLine("handled ", LONG));
+                do {
+                    lines.add(worker.awaitLine("", LONG));
+                } while (!lines.get(lines.size() - 1).startsWith("holding "));
+                for (int i = 0; i < HANDLED_BEFORE_THE_KILL; i++) {
+                    lines.add(producer.awaitLine("accepted ", LONG));
                 }
-                lines.add(producer.awaitLine("accepted ", LONG));
                 for (ChildJvm victim : List.of(worker, producer)) {
                     victim.kill();
                     victim.awaitExit(LONG);
@@ -39,6 +44,7 @@ class WorkQueueKillTest extends ZooKeeperFixture {
         Set<String> handled = new HashSet<>(drain(queue));
         handled.addAll(itemsIn(lines, "handled "));
         assertThat(itemsIn(lines, "accepted ")).hasSizeGreaterThan(100).allMatch(handled::contains);
+        assertThat(itemsIn(lines, "holding ")).isNotEmpty().allMatch(handled::contains);
         assertThat(queue.stats(LONG).dead()).isZero();
     }
 
@@ -58,8 +64,12 @@ class WorkQueueKillTest extends ZooKeeperFixture {
             WorkQueue<String> queue =
                     WorkQueue.builder(session, args[1], Codec.utf8()).build();
             if (args.length == 2) {
+                AtomicInteger started = new AtomicInteger();
                 queue.consume(4, delivery -> {
-                    Thread.sleep(2);
+                    if (started.incrementAndGet() > HANDLED_BEFORE_THE_KILL) {
+                        System.out.println("holding " + delivery.item());
+                        new CountDownLatch(1).await();
+                    }
                     System.out.println("handled " + delivery.item());
                 });
             }

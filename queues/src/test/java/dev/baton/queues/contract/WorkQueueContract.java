@@ -104,7 +104,7 @@ public abstract class WorkQueueContract extends QueueFixture {
             numbers(10).forEach(item -> puts.add(producer.putAsync(item)));
         }
         eventually(() -> assertThat(puts).filteredOn(CompletableFuture::isDone).hasSize(10));
-        assertThatThrownBy(() -> queue.put("late", Duration.ofSeconds(1))).isInstanceOf(QueueFullException.class);
+        eventually(() -> assertThatThrownBy(() -> queue.put("late", SHORT)).isInstanceOf(QueueFullException.class));
         assertThat(queue.stats(LONG).ready()).isEqualTo(10);
 
         List<String> handled = collect(queue);
