@@ -4,7 +4,6 @@ import dev.baton.queues.internal.QueueOptions;
 import dev.baton.queues.internal.Settings;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Parents;
 import dev.baton.session.internal.Paths;
 import dev.baton.session.internal.Request;
 import java.util.ArrayList;
@@ -13,7 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
 
-/** Opens a queue: reads its settings, or creates all its fixed nodes in one transaction. */
+/** Opens a queue: reads its settings, or creates all its fixed nodes and missing parents in one transaction. */
 final class Setup {
     private final QueueOptions options;
     private boolean retentionWorks;
@@ -29,7 +28,7 @@ final class Setup {
                 .thenCompose(node -> {
                     if (node.isEmpty()) {
                         Settings settings = options.forNewQueue();
-                        return create(tree, settings, Tree.create(root, settings.toRecord()));
+                        return create(tree, settings, List.of(Tree.create(root, settings.toRecord())));
                     }
                     return node.get().data().length == 0
                             ? moveIn(tree, node.get().stat().getVersion())
@@ -49,13 +48,18 @@ final class Setup {
                 throw new IncompatibleException(
                         root + " has children but is not a work queue; is the path used for something else?");
             }
-            return create(tree, settings, Op.setData(root, settings.toRecord(), version));
+            return create(tree, settings, List.of(Op.setData(root, settings.toRecord(), version)));
         });
     }
 
-    private CompletableFuture<Settings> create(Tree tree, Settings settings, Op writeRoot) {
+    /**
+     * Missing parents join the transaction, since the server never reaps a container that has had no child.
+     *
+     * @param downToRoot creates the parents that are known to be missing, from the top, and then writes the root
+     */
+    private CompletableFuture<Settings> create(Tree tree, Settings settings, List<Op> downToRoot) {
         Layout layout = tree.layout();
-        List<Op> ops = new ArrayList<>(List.of(writeRoot));
+        List<Op> ops = new ArrayList<>(downToRoot);
         layout.emptyNodes().forEach(path -> ops.add(Tree.create(path, Op.NO_DATA)));
         ops.add(Tree.create(layout.admitted(), Records.admitted(0)));
         for (int partition = 0; partition < settings.storedPartitions(); partition++) {
@@ -70,16 +74,16 @@ final class Setup {
             if (result.isOk()) {
                 return Tree.done(settings);
             }
-            if (result.is(Code.NONODE)) {
-                CompletableFuture<Boolean> made = new CompletableFuture<>();
-                Parents.ensure(
-                        tree.session(),
-                        Paths.parent(layout.root()),
-                        () -> made.complete(true),
-                        made::completeExceptionally);
-                return made.thenCompose(parent -> open(tree));
+            Op top = downToRoot.get(0);
+            if (result.is(Code.NONODE)
+                    && top instanceof Op.Create
+                    && !top.path().equals("/")) {
+                List<Op> longer = new ArrayList<>(downToRoot);
+                longer.add(0, Op.create(Paths.parent(top.path()), Op.NO_DATA, CreateMode.CONTAINER));
+                return create(tree, settings, longer);
             }
-            if (result.is(Code.NODEEXISTS) || result.is(Code.BADVERSION)) {
+            boolean rootVanished = result.is(Code.NONODE) && top instanceof Op.SetData;
+            if (rootVanished || result.is(Code.NODEEXISTS) || result.is(Code.BADVERSION)) {
                 return open(tree);
             }
             throw tree.core().error(write, result);

@@ -17,18 +17,18 @@ class WorkQueueOwnServerTest {
     private static final Duration LONG = Duration.ofSeconds(30);
 
     @Test
-    void retentionIsRefusedWhereTtlNodesAreOff() throws Exception {
+    void retentionIsRefusedWhereTtlNodesAreOffAndLeavesNoParent() throws Exception {
         try (LocalZooKeeper zooKeeper = LocalZooKeeper.builder().ttlNodes(false).start();
                 SessionManager session =
                         SessionManager.builder(zooKeeper.connectString()).build()) {
-            WorkQueue<String> queue = WorkQueue.builder(session, "/mail", Codec.utf8())
+            WorkQueue<String> queue = WorkQueue.builder(session, "/shop/queues/mail", Codec.utf8())
                     .deadLetterRetention(Duration.ofDays(1))
                     .build();
 
             assertThatThrownBy(() -> queue.put("x", LONG))
                     .isInstanceOf(IncompatibleException.class)
                     .hasMessageContaining("extendedTypesEnabled");
-            assertThat(zooKeeper.client().checkExists().forPath("/mail")).isNull();
+            assertThat(zooKeeper.client().checkExists().forPath("/shop")).isNull();
         }
     }
 
