@@ -53,6 +53,11 @@ final class ZooKeeperEngine implements Engine {
     }
 
     @Override
+    public CompletableFuture<?> whenReachable() {
+        return core.whenConnected();
+    }
+
+    @Override
     public CompletableFuture<Settings> open() {
         return Tree.onAnySession(core, layout, setup::open);
     }

@@ -16,6 +16,14 @@ public interface Engine {
     /** Throws if the store's client is closed for good. Thread-safe. */
     void checkOpen();
 
+    /**
+     * Completes when a read is worth starting. Callers wait for this on their own threads, so that those who give up in
+     * an outage leave no request behind. Thread-safe.
+     */
+    default CompletableFuture<?> whenReachable() {
+        return CompletableFuture.completedFuture(true);
+    }
+
     /** Reads the stored settings, creating the queue if need be, and holds them against the options. */
     CompletableFuture<Settings> open();
 

@@ -168,7 +168,9 @@ final class EngineQueue<T> implements WorkQueue<T> {
     private <R> R ask(Supplier<CompletableFuture<R>> question, Duration timeout) throws InterruptedException {
         checkOpen();
         host.loop().execute(meters::queueUsed);
-        return Waits.read(host.loop(), question, Deadline.after(timeout), path);
+        Deadline deadline = Deadline.after(timeout);
+        Waits.valueOf(engine.whenReachable(), deadline, path);
+        return Waits.read(host.loop(), question, deadline, path);
     }
 
     @Override

@@ -9,6 +9,8 @@ import java.util.function.Supplier;
 
 /** Lets a caller's thread wait for work that runs on the loop. */
 public final class Waits {
+    private record Started<R>(CompletableFuture<R> result) {}
+
     private Waits() {}
 
     /** Starts the work on the loop. */
@@ -19,10 +21,16 @@ public final class Waits {
     /** Starts work that changes no item, and waits for its result. */
     public static <R> R read(Loop loop, Supplier<CompletableFuture<R>> work, Deadline deadline, String path)
             throws InterruptedException {
-        CompletableFuture<R> result = start(loop, work);
-        if (!deadline.await(result)) {
+        // No stage is added to the work's future, which may be shared and outlast many callers.
+        CompletableFuture<Started<R>> started = CompletableFuture.supplyAsync(() -> new Started<>(work.get()), loop);
+        return valueOf(valueOf(started, deadline, path).result(), deadline, path);
+    }
+
+    /** Waits for a step of a read. Giving up leaves nothing behind on the future. */
+    public static <R> R valueOf(CompletableFuture<R> step, Deadline deadline, String path) throws InterruptedException {
+        if (!deadline.await(step)) {
             throw new DeadlineExceededException("Cannot read the queue at " + path + " within " + deadline);
         }
-        return Futures.valueOf(result);
+        return Futures.valueOf(step);
     }
 }
