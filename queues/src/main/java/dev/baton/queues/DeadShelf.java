@@ -1,14 +1,10 @@
 package dev.baton.queues;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.baton.queues.internal.EngineDeadLetters;
 import dev.baton.queues.internal.Letter;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.Put;
 import dev.baton.queues.internal.Waits;
-import dev.baton.session.DeadlineExceededException;
-import dev.baton.session.InvalidInputException;
-import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.internal.Core;
 import dev.baton.session.internal.Deadline;
 import dev.baton.session.internal.Errand;
@@ -16,111 +12,60 @@ import dev.baton.session.internal.Op;
 import dev.baton.session.internal.Paths;
 import dev.baton.session.internal.Request;
 import dev.baton.session.internal.Result;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/** The dead letters on ZooKeeper. These are operators' commands, so they simply block. */
-final class DeadShelf implements DeadLetters {
-    private interface Action {
-        /** Returns for how many of the entries it was done. */
-        long on(List<Shelf.Entry> entries, Deadline deadline) throws InterruptedException;
-    }
-
+/** The dead letters on ZooKeeper. */
+final class DeadShelf extends EngineDeadLetters<Shelf.Entry> {
     private final Core core;
     private final Layout layout;
     private final Setup setup;
-    private final Outbox outbox;
+    private final BinReader reader = new BinReader();
     private final Shelf shelf;
 
     DeadShelf(Core core, Layout layout, Setup setup, Outbox outbox) {
+        super(outbox, layout.root());
         this.core = core;
         this.layout = layout;
         this.setup = setup;
-        this.outbox = outbox;
         this.shelf = Shelf.dead(layout);
     }
 
     @Override
-    public List<DeadLetter> list(int limit, Duration timeout) throws InterruptedException {
-        if (limit < 1) {
-            throw new InvalidInputException("The limit must be at least 1, not " + limit);
-        }
-        Deadline deadline = Deadline.after(timeout);
-        List<DeadLetter> letters = new ArrayList<>();
+    protected List<Letter> oldest(int limit, Deadline deadline) throws InterruptedException {
+        List<Letter> letters = new ArrayList<>();
         for (List<Shelf.Place> period : periods(deadline)) {
-            List<Shelf.Entry> entries = entries(period, deadline);
-            for (List<Shelf.Entry> some :
-                    Shelf.inReads(entries.stream().limit(limit - letters.size()).toList())) {
+            for (List<Shelf.Entry> some : Shelf.inReads(entries(period, null, limit - letters.size(), deadline))) {
                 letters(some, deadline).forEach(letter -> letters.add(letter.getValue()));
             }
             if (letters.size() == limit) {
                 break;
             }
         }
-        return List.copyOf(letters);
+        return letters;
     }
 
     @Override
-    public boolean requeue(String id, Duration timeout) throws InterruptedException {
-        return change(withId(id), this::requeue, timeout) > 0;
-    }
-
-    @Override
-    public long requeueAll(Duration timeout) throws InterruptedException {
-        return change(entry -> true, this::requeue, timeout);
-    }
-
-    @Override
-    public boolean purge(String id, Duration timeout) throws InterruptedException {
-        return change(withId(id), this::purge, timeout) > 0;
-    }
-
-    @Override
-    public long purgeAll(Duration timeout) throws InterruptedException {
-        return change(entry -> true, this::purge, timeout);
-    }
-
-    private static Predicate<Shelf.Entry> withId(String id) {
-        String wanted = requireNonNull(id, "id").strip().toLowerCase(Locale.ROOT);
-        return entry -> entry.id().equals(wanted);
-    }
-
-    private long change(Predicate<Shelf.Entry> which, Action action, Duration timeout) throws InterruptedException {
-        Deadline deadline = Deadline.after(timeout);
-        long done = 0;
-        try {
-            List<List<Shelf.Place>> periods = periods(deadline);
-            // A letter that is requeued and dies again lands in the newest period, which is therefore listed first.
-            List<Shelf.Entry> newest =
-                    periods.isEmpty() ? List.of() : entries(periods.get(periods.size() - 1), deadline);
-            for (int i = 0; i < periods.size(); i++) {
-                List<Shelf.Place> period = periods.get(i);
-                List<Shelf.Entry> entries = i == periods.size() - 1 ? newest : entries(period, deadline);
-                List<Shelf.Entry> chosen = entries.stream().filter(which).toList();
-                for (List<Shelf.Entry> some : Shelf.inReads(chosen)) {
-                    done += action.on(some, deadline);
-                }
-                if (chosen.size() == entries.size()) {
-                    removeEmpty(period);
-                }
+    protected void find(@Nullable String id, Visitor<Shelf.Entry> visitor, Deadline deadline)
+            throws InterruptedException {
+        List<List<Shelf.Place>> periods = periods(deadline);
+        int last = periods.size() - 1;
+        // A letter that is requeued and dies again lands in the newest period, which is therefore listed first.
+        List<Shelf.Entry> newest = last < 0 ? List.of() : entries(periods.get(last), id, Integer.MAX_VALUE, deadline);
+        for (int i = 0; i <= last; i++) {
+            List<Shelf.Entry> entries = i == last ? newest : entries(periods.get(i), id, Integer.MAX_VALUE, deadline);
+            for (List<Shelf.Entry> some : Shelf.inReads(entries)) {
+                visitor.visit(some);
             }
-        } catch (IncompletePutException | DeadlineExceededException | QueueFullException e) {
-            if (done == 0 && !(e instanceof IncompletePutException)) {
-                throw e;
+            if (id == null || !entries.isEmpty()) {
+                removeEmpty(periods.get(i));
             }
-            throw new OutcomeUnknownException(
-                    "Only some of the dead letters of " + layout.root() + " were done; repeat the call. "
-                            + e.getMessage(),
-                    e);
         }
-        return done;
     }
 
     private void removeEmpty(List<Shelf.Place> bins) {
@@ -131,18 +76,15 @@ final class DeadShelf implements DeadLetters {
         });
     }
 
-    private long requeue(List<Shelf.Entry> entries, Deadline deadline) throws InterruptedException {
-        List<Put> moves = letters(entries, deadline).stream()
-                .map(letter -> Put.move(letter.getValue().item().withAttempts(0), letter.getKey()))
+    @Override
+    protected List<Put> moves(List<Shelf.Entry> entries, Deadline deadline) throws InterruptedException {
+        return letters(entries, deadline).stream()
+                .map(letter -> moveBack(letter.getValue(), letter.getKey()))
                 .toList();
-        return moves.isEmpty()
-                ? 0
-                : outbox.store(moves, deadline).stream()
-                        .filter(id -> !id.isEmpty())
-                        .count();
     }
 
-    private long purge(List<Shelf.Entry> entries, Deadline deadline) throws InterruptedException {
+    @Override
+    protected long delete(List<Shelf.Entry> entries, Deadline deadline) throws InterruptedException {
         List<Op> deletes = new ArrayList<>();
         entries.forEach(entry -> deletes.add(Op.delete(entry.path())));
         while (!deletes.isEmpty()) {
@@ -170,8 +112,10 @@ final class DeadShelf implements DeadLetters {
         return letters;
     }
 
-    private List<Shelf.Entry> entries(List<Shelf.Place> bins, Deadline deadline) throws InterruptedException {
-        return read(tree -> Shelf.entries(tree, bins), deadline);
+    /** The earliest entries that have the id, or any id if none is given. */
+    private List<Shelf.Entry> entries(List<Shelf.Place> bins, @Nullable String id, int most, Deadline deadline)
+            throws InterruptedException {
+        return read(tree -> reader.earliest(tree, bins, entry -> id == null || id.equals(entry.id()), most), deadline);
     }
 
     private List<List<Shelf.Place>> periods(Deadline deadline) throws InterruptedException {
@@ -179,6 +123,7 @@ final class DeadShelf implements DeadLetters {
     }
 
     private <R> R read(Function<Tree, CompletableFuture<R>> work, Deadline deadline) throws InterruptedException {
+        Waits.valueOf(core.whenConnected(), deadline, layout.root());
         return Waits.read(core.loop(), () -> Tree.onAnySession(core, layout, work), deadline, layout.root());
     }
 }

@@ -31,11 +31,15 @@ final class Keeper {
     /** Finished segments are among the oldest. */
     private static final int SWEPT_SEGMENTS = 16;
 
+    /** The most due items that it keeps in mind, at about 300 bytes each. After that many it lists their bins again. */
+    private static final int DUE_PER_LISTING = 100_000;
+
     private final Tree tree;
     private final Core core;
     private final Layout layout;
     private final Settings settings;
     private final Shelf delayed;
+    private final BinReader reader = new BinReader();
     private final Outbox dueItems;
     private final Appender appender;
     private final Chore recovery;
@@ -166,16 +170,18 @@ final class Keeper {
                         }));
     }
 
-    private CompletableFuture<?> promoteBins(List<Shelf.Place> bins, long now) {
-        return Shelf.entries(tree, bins).thenCompose(entries -> {
-            List<Shelf.Entry> due =
-                    entries.stream().filter(entry -> hasCome(entry.time(), now)).toList();
-            return Tree.inTurn(Shelf.inReads(due), this::move).thenRun(() -> {
-                if (!due.isEmpty() && due.size() == entries.size()) {
-                    bins.forEach(bin -> tree.deleteIfEmpty(bin.path(), Op.ANY_VERSION));
-                }
-            });
-        });
+    private CompletableFuture<Boolean> promoteBins(List<Shelf.Place> bins, long now) {
+        return reader.earliest(tree, bins, entry -> hasCome(entry.time(), now), DUE_PER_LISTING)
+                .thenCompose(due -> Tree.inTurn(Shelf.inReads(due), this::move).thenApply(moved -> due.size()))
+                .thenCompose(moved -> {
+                    if (moved == DUE_PER_LISTING) {
+                        return promoteBins(bins, now);
+                    }
+                    if (moved > 0 && nextDue == Long.MAX_VALUE) {
+                        bins.forEach(bin -> tree.deleteIfEmpty(bin.path(), Op.ANY_VERSION));
+                    }
+                    return Tree.done(true);
+                });
     }
 
     private CompletableFuture<?> move(List<Shelf.Entry> entries) {

@@ -5,7 +5,6 @@ import dev.baton.session.internal.Op;
 import dev.baton.session.internal.Paths;
 import dev.baton.session.internal.Request;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Items filed by a time, for delays and dead letters: {@code <root>/<bay>/<bin>/<time>-<id>-<bytes>}. Bays and bins are
- * containers named for the time at which they start, which keeps every listing short. Used on the loop.
+ * containers named for the time at which they start, which keeps listings short. Used on the loop.
  */
 final class Shelf {
     private static final int BINS_PER_BAY = 500;
@@ -42,7 +41,8 @@ final class Shelf {
     private final long periodMillis;
     private final Set<String> made = new HashSet<>();
     private @Nullable BatonException refusal;
-    private int filed;
+    private int firstBin;
+    private long filed;
 
     private Shelf(String root, long periodMillis) {
         this.root = root;
@@ -63,8 +63,12 @@ final class Shelf {
      * @param ttlMillis -1 for none
      */
     Op file(Tree tree, long time, String id, byte[] record, long ttlMillis) {
+        if (filed == 0) {
+            // Ids are random, so writers that each file only a few do not all fill the same bin.
+            firstBin = id.hashCode();
+        }
         // A period's bins start a millisecond apart, which is all that tells them apart.
-        long bin = time - time % periodMillis + Math.floorMod(filed++ / ENTRIES_PER_TURN, BINS_PER_PERIOD);
+        long bin = time - time % periodMillis + Math.floorMod(firstBin + filed++ / ENTRIES_PER_TURN, BINS_PER_PERIOD);
         long bay = time - time % (periodMillis * BINS_PER_BAY);
         String path = root + "/" + bay + "/" + bin + "/" + time + "-" + id + "-" + record.length;
         makeBin(tree, Paths.parent(path));
@@ -126,7 +130,7 @@ final class Shelf {
 
     /** The places below a node, earliest first. */
     static CompletableFuture<List<Place>> places(Tree tree, String parent) {
-        return names(tree, parent)
+        return tree.childrenIfAny(parent)
                 .thenApply(names -> Layout.numbers(names).stream()
                         .map(start -> new Place(parent + "/" + start, start))
                         .toList());
@@ -144,23 +148,6 @@ final class Shelf {
         return List.copyOf(bins.stream()
                 .collect(Collectors.groupingBy(this::periodOf, TreeMap::new, Collectors.toList()))
                 .values());
-    }
-
-    /** The entries of some bins, earliest first. Bins that turn out empty are removed. */
-    static CompletableFuture<List<Entry>> entries(Tree tree, List<Place> bins) {
-        List<Entry> entries = new ArrayList<>();
-        return Tree.inTurn(
-                        bins,
-                        bin -> names(tree, bin.path()).thenAccept(names -> {
-                            if (names.isEmpty()) {
-                                tree.deleteIfEmpty(bin.path(), Op.ANY_VERSION);
-                            }
-                            names.forEach(name -> parse(bin, name).ifPresent(entries::add));
-                        }))
-                .thenApply(listed -> {
-                    entries.sort(Comparator.comparingLong(Entry::time).thenComparing(Entry::id));
-                    return entries;
-                });
     }
 
     static Optional<Entry> parse(Place bin, String name) {
@@ -204,10 +191,5 @@ final class Shelf {
                         .flatMap(Optional::stream)
                         .mapToLong(stat -> stat.getNumChildren())
                         .sum());
-    }
-
-    private static CompletableFuture<List<String>> names(Tree tree, String path) {
-        return tree.find(new Request.GetChildren(path, false))
-                .thenApply(children -> children.map(Request.Children::names).orElse(List.of()));
     }
 }

@@ -63,6 +63,12 @@ record Tree(Session session, Layout layout) {
         return need(new Request.GetChildren(path, false)).thenApply(Request.Children::names);
     }
 
+    /** Lists a node that may be gone. */
+    CompletableFuture<List<String>> childrenIfAny(String path) {
+        return find(new Request.GetChildren(path, false))
+                .thenApply(children -> children.map(Request.Children::names).orElse(List.of()));
+    }
+
     /** The nodes, from one state of the tree. The caller bounds their number and size. */
     CompletableFuture<List<Optional<Request.Node>>> nodes(List<String> paths) {
         if (paths.isEmpty()) {
