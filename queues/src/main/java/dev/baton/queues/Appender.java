@@ -48,6 +48,10 @@ final class Appender implements Core.Observer {
     private final boolean admits;
 
     private @Nullable Stint stint;
+
+    /** The receipt of a batch that went unanswered. A session that was given up may live on, and yet apply it. */
+    private @Nullable String receiptInDoubt;
+
     private boolean busy;
     private boolean roomChanged;
     private boolean closing;
@@ -115,7 +119,7 @@ final class Appender implements Core.Observer {
     }
 
     private CompletableFuture<Boolean> beginStint(Tree tree) {
-        return setup.open(tree).thenCompose(settings -> {
+        return endDoubt(tree).thenCompose(ended -> setup.open(tree)).thenCompose(settings -> {
             endStint();
             Receipt receipt = new Receipt(tree, layout.producers());
             List<Subscription> held = List.of(
@@ -126,6 +130,13 @@ final class Appender implements Core.Observer {
             Futures.onDone(receipt.gone(), () -> core.loop().execute(this::pump));
             return receipt.standing();
         });
+    }
+
+    /** Moves the old receipt's version on, so that its batch is stored ahead of all later ones or never. */
+    private CompletableFuture<?> endDoubt(Tree tree) {
+        return receiptInDoubt == null
+                ? Tree.done(true)
+                : tree.find(Request.write(Layout.touch(receiptInDoubt))).thenRun(() -> receiptInDoubt = null);
     }
 
     private void endStint() {
@@ -251,6 +262,7 @@ final class Appender implements Core.Observer {
             }
         } else {
             if (((Receipt.Lapsed) outcome).inDoubt()) {
+                receiptInDoubt = current.receipt().path();
                 outbox.fail(
                         batch,
                         new OutcomeUnknownException("A put to " + layout.root()

@@ -80,6 +80,10 @@ final class Receipt {
         return id;
     }
 
+    String path() {
+        return node.path();
+    }
+
     Tree tree() {
         return tree;
     }

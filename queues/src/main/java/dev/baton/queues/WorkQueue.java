@@ -53,7 +53,8 @@ public interface WorkQueue<T> extends AutoCloseable {
      * @return the item's id
      * @throws QueueFullException if the queue stayed at its capacity; the item is not stored
      * @throws DeadlineExceededException if the store was out of reach; the item is not stored
-     * @throws OutcomeUnknownException if the item was sent and no answer came; it is stored once or not at all
+     * @throws OutcomeUnknownException if the item was sent and no answer came; it is stored once, ahead of this
+     *     instance's later puts, or not at all
      * @throws LimitExceededException if it is larger than {@link #MAX_ITEM_BYTES}
      * @throws InvalidInputException if the codec refuses it, or it has a key and the queue has no partitions
      */
@@ -119,6 +120,7 @@ public interface WorkQueue<T> extends AutoCloseable {
      */
     QueueSettings settings(Duration timeout) throws InterruptedException;
 
+    /** The items that have been given up on. Nothing is sent until it is used. */
     DeadLetters deadLetters();
 
     /**
@@ -144,7 +146,7 @@ public interface WorkQueue<T> extends AutoCloseable {
          */
         Builder<T> partitions(int count);
 
-        /** The most items that may be ready, in flight or delayed. There is no limit by default. */
+        /** The most items that may be ready, in flight or delayed; one deleted by hand may still count. No limit by default. */
         Builder<T> capacity(int items);
 
         /** How often an item is tried before it becomes a dead letter: 10 by default. */

@@ -18,6 +18,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.function.Predicate;
+import org.apache.zookeeper.KeeperException;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -87,6 +89,54 @@ class WorkQueueFaultTest extends ZooKeeperFixture {
         assertThatThrownBy(() -> put.get(30, SECONDS)).hasCauseInstanceOf(OutcomeUnknownException.class);
         next.get(30, SECONDS);
         assertThat(drain(queue)).containsExactly("unknown", "next");
+    }
+
+    @Test
+    void putThatAGhostSessionLeftInFlightCannotLandBehindALaterOne() throws Exception {
+        LinkedClient client = linked();
+        WorkQueue<String> queue = queue(client, options -> options);
+        queue.put("before", LONG);
+        String receipt = path + "/producers/" + children("/producers").get(0);
+        int version = zooKeeper.client().checkExists().forPath(receipt).getVersion();
+        Future<?> lost = client.link.loseRequestAndCut(LinkedClient::isPut);
+        CompletableFuture<String> put = queue.putAsync("unknown");
+        lost.get(30, SECONDS);
+        GhostSession.leaveBehind(client.session.curator());
+        assertThatThrownBy(() -> put.get(30, SECONDS)).hasCauseInstanceOf(OutcomeUnknownException.class);
+        client.link.heal();
+
+        queue.put("next", LONG);
+
+        // The lost transaction starts with this operation, so it would fare the same if it arrived now.
+        assertThatThrownBy(
+                        () -> zooKeeper.client().setData().withVersion(version).forPath(receipt))
+                .isInstanceOfAny(KeeperException.BadVersionException.class, KeeperException.NoNodeException.class);
+        assertThat(drain(queue)).containsExactly("before", "next");
+    }
+
+    @Test
+    void readsThatTimeOutInAnOutageLeaveNothingToSend() throws Exception {
+        LinkedClient client = linked();
+        WorkQueue<String> queue = queue(client, options -> options);
+        queue.settings(LONG);
+        client.link.cut();
+        eventually(() -> assertThat(client.session.state()).isEqualTo(SessionState.SUSPENDED));
+        Duration brief = Duration.ofMillis(1);
+        List<ThrowingCallable> reads = List.of(
+                () -> queue.stats(brief),
+                () -> queue.settings(brief),
+                () -> queue.deadLetters().list(1, brief),
+                () -> queue.deadLetters().purgeAll(brief));
+        reads.forEach(read -> assertThatThrownBy(read).isInstanceOf(DeadlineExceededException.class));
+        client.link.resetCounts();
+        client.link.heal();
+
+        queue.stats(LONG);
+
+        assertThat(client.link.requests())
+                .filteredOn(request -> request.kind() == SeenRequest.Kind.GET_DATA)
+                .filteredOn(request -> request.paths().contains(path))
+                .hasSize(1);
     }
 
     @Test
