@@ -41,7 +41,11 @@ public final class PutOptions {
      * @param key 1 to 1,024 bytes in UTF-8; if it has a {@code {hash tag}}, that alone picks the partition
      */
     public PutOptions withKey(String key) {
-        int bytes = requireNonNull(key, "key").getBytes(UTF_8).length;
+        byte[] stored = requireNonNull(key, "key").getBytes(UTF_8);
+        if (!key.equals(new String(stored, UTF_8))) {
+            throw new InvalidInputException("The key " + Text.quote(key) + " is not valid Unicode");
+        }
+        int bytes = stored.length;
         if (bytes == 0 || bytes > KEY_BYTES) {
             throw new InvalidInputException(
                     "The key " + Text.quote(key) + " takes " + bytes + " bytes; it must take 1 to " + KEY_BYTES);

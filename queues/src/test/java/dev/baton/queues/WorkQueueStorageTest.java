@@ -13,6 +13,8 @@ import dev.baton.queues.internal.QueueOptions;
 import dev.baton.session.AccessDeniedException;
 import dev.baton.session.Grant;
 import dev.baton.session.IncompatibleException;
+import dev.baton.session.InvalidInputException;
+import dev.baton.session.SessionManager;
 import dev.baton.session.internal.Core;
 import dev.baton.session.internal.Deadline;
 import dev.baton.testkit.SeenRequest;
@@ -89,6 +91,52 @@ class WorkQueueStorageTest extends ZooKeeperFixture {
     }
 
     @Test
+    void putsThatArriveTogetherShareATransaction() throws Exception {
+        LinkedClient client = linked();
+        WorkQueue<String> queue = queue(client, options -> options);
+        queue.put("alone", LONG);
+        client.link.resetCounts();
+        client.link.holdReplies();
+        List<CompletableFuture<String>> puts =
+                numbers(500).stream().map(queue::putAsync).toList();
+        client.link.heal();
+        puts.forEach(CompletableFuture::join);
+
+        assertThat(client.link.requests()).filteredOn(LinkedClient::isPut).hasSizeBetween(1, 2);
+    }
+
+    @Test
+    void usersCodecCarriesItsOwnType() throws Exception {
+        Codec<Duration> codec =
+                Codec.of(item -> item.toString().getBytes(UTF_8), bytes -> Duration.parse(new String(bytes, UTF_8)));
+        WorkQueue<Duration> queue = client().builder(codec).build();
+        queue.put(Duration.ofHours(3), LONG);
+
+        assertThat(queue.poll(LONG).orElseThrow().item()).isEqualTo(Duration.ofHours(3));
+    }
+
+    @Test
+    void shortLivedProducersSpreadOverAPeriodsBins() throws Exception {
+        LinkedClient client = linked();
+        for (String item : numbers(10)) {
+            try (WorkQueue<String> queue = queue(client, options -> options)) {
+                queue.put(item, PutOptions.ofDelay(Duration.ofDays(1)), LONG);
+            }
+        }
+
+        assertThat(nodes().stream()
+                        .filter(node -> node.matches(".*/delayed/\\d+/\\d+"))
+                        .map(bin -> bin.substring(bin.length() - 2))
+                        .distinct())
+                .hasSizeGreaterThan(1);
+    }
+
+    @Test
+    void keyThatIsNotUnicodeIsRefusedRatherThanAltered() {
+        assertThatThrownBy(() -> PutOptions.ofKey("order-\ud800")).isInstanceOf(InvalidInputException.class);
+    }
+
+    @Test
     void onePutCostsFewRequestsWithFiftyIdleConsumers() throws Exception {
         List<LinkedClient> clients = numbers(10).stream().map(n -> linked()).toList();
         WorkQueue<String> producer = queue();
@@ -155,6 +203,24 @@ class WorkQueueStorageTest extends ZooKeeperFixture {
     }
 
     @Test
+    void placeOfADelayedItemDeletedByHandComesBackWithAWriteToFinished() throws Exception {
+        WorkQueue<String> queue = queue(options -> options.capacity(1));
+        queue.put("deleted", PutOptions.ofDelay(Duration.ofDays(1)), LONG);
+        zooKeeper
+                .client()
+                .delete()
+                .deletingChildrenIfNeeded()
+                .forPath(path + "/delayed/" + children("/delayed").get(0));
+        CompletableFuture<String> waiting = queue.putAsync("next");
+        eventually(() -> assertThatThrownBy(() -> queue.put("late", SHORT)).isInstanceOf(QueueFullException.class));
+
+        zooKeeper.client().setData().forPath(path + "/finished", new byte[0]);
+
+        waiting.get(30, SECONDS);
+        assertThat(drain(queue)).containsExactly("next");
+    }
+
+    @Test
     void itemOfANewerFormatIsRefusedAndLeftAlone() throws Exception {
         WorkQueue<String> queue = queue();
         queue.put("x", LONG);
@@ -166,6 +232,25 @@ class WorkQueueStorageTest extends ZooKeeperFixture {
                 .hasMessageContaining("baton-item/2");
         assertThat(zooKeeper.client().getData().forPath(path + FIRST_ITEM)).isEqualTo(newer);
         assertThat(queue.stats(LONG).ready()).isOne();
+    }
+
+    @Test
+    void missingParentsAreMadeUpToADeletedChrootAndGoWithTheQueue() throws Exception {
+        try (SessionManager session =
+                SessionManager.builder(zooKeeper.connectString() + path).build()) {
+            WorkQueue.builder(session, "/first", Codec.utf8()).build().settings(LONG);
+            zooKeeper.client().delete().deletingChildrenIfNeeded().forPath(path);
+
+            WorkQueue.builder(session, "/shop/queues/mail", Codec.utf8())
+                    .build()
+                    .settings(LONG);
+        }
+
+        zooKeeper.client().delete().deletingChildrenIfNeeded().forPath(path + "/shop/queues/mail");
+        eventually(() -> {
+            zooKeeper.reapContainers();
+            assertThat(zooKeeper.client().checkExists().forPath(path)).isNull();
+        });
     }
 
     @Test
