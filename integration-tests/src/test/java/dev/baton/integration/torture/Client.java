@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -34,6 +35,8 @@ final class Client {
     enum Order {
         /** Does nothing, so that the answer shows that the client runs. */
         GREET,
+        /** Answers with an exclusive grant, which its holder then keeps for as long as it is valid. */
+        CLING,
         /** Lets each thread end once a new step of its has got through. */
         WIND_DOWN,
         AWAIT_THREADS,
@@ -76,7 +79,13 @@ final class Client {
                 .build();
         session.addListener(event -> LOG.info("{} at {}", event.type(), System.nanoTime()));
         context = new Context(
-                args[1], Integer.parseInt(args[2]), args[3], session, journal, new Random(Long.parseLong(args[6])));
+                args[1],
+                Integer.parseInt(args[2]),
+                args[3],
+                session,
+                journal,
+                new Random(Long.parseLong(args[6])),
+                new SynchronousQueue<>());
         queues = List.of(new QueueWork(context, QueueWork.PLAIN), new QueueWork(context, QueueWork.ORDERED));
         routes = new RouteWork(context);
     }
@@ -160,6 +169,7 @@ final class Client {
     private boolean carryOut(Order order) throws InterruptedException {
         switch (order) {
             case GREET -> {}
+            case CLING -> answer(List.of(context.clinging().take()));
             case WIND_DOWN -> windingDown = true;
             case AWAIT_THREADS -> {
                 for (Thread worker : workers) {

@@ -4,9 +4,21 @@ import dev.baton.session.SessionManager;
 import java.time.Duration;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.SynchronousQueue;
 
-/** What the work in one client's process shares. Thread-safe. */
-record Context(String process, int slot, String root, SessionManager session, Journal journal, Random random) {
+/**
+ * What the work in one client's process shares. Thread-safe.
+ *
+ * @param clinging an exclusive grant that is taken from here is kept for as long as it is valid
+ */
+record Context(
+        String process,
+        int slot,
+        String root,
+        SessionManager session,
+        Journal journal,
+        Random random,
+        SynchronousQueue<Event.Held> clinging) {
     String path(String recipe) {
         return root + "/" + recipe;
     }

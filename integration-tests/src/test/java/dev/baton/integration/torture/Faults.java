@@ -34,15 +34,21 @@ abstract class Faults {
             for (String kind : deck) {
                 if (System.nanoTime() < end || missing.contains(kind)) {
                     sleep(500, 3500);
-                    long start = System.nanoTime();
-                    inject(kind).ifPresent(target -> {
-                        journal.add(new Fault(start, kind, target));
+                    if (strike(kind)) {
                         missing.remove(kind);
-                    });
+                    }
                 }
             }
         }
         return null;
+    }
+
+    /** Injects and records one fault. Returns whether it found a target. */
+    boolean strike(String kind) throws Exception {
+        long start = System.nanoTime();
+        Optional<String> target = inject(kind);
+        target.ifPresent(found -> journal.add(new Fault(start, kind, found)));
+        return target.isPresent();
     }
 
     /** Mostly long enough to end the shorter sessions, since only that tries the lease; otherwise a blip. */

@@ -15,6 +15,9 @@ import java.util.concurrent.CompletableFuture;
 
 /** Uses a grant, and records when it was valid. */
 record Holder(Context context, String recipe, int weight, int limit) {
+    /** A holder asks rather than waits to be told, since {@code isValid()} is what is on trial. */
+    private static final long SAMPLE_MILLIS = 25;
+
     private static final long RECORD_EVERY = MILLISECONDS.toNanos(250);
     private static final long LONGEST_CLING = SECONDS.toNanos(12);
 
@@ -29,6 +32,9 @@ record Holder(Context context, String recipe, int weight, int limit) {
         for (long now = System.nanoTime(); grant.isValid(); now = System.nanoTime()) {
             proven = new Held(
                     context.process(), recipe, weight, limit, grant.token(), asked, Math.min(placed, from), from, now);
+            if (proven.excludesAll() && context.clinging().offer(proven)) {
+                reached = new CompletableFuture<>();
+            }
             if (now > leaveAt && (reached.isDone() || now - from > LONGEST_CLING)) {
                 break;
             }
@@ -36,7 +42,7 @@ record Holder(Context context, String recipe, int weight, int limit) {
                 context.journal().add(proven);
                 recorded = proven;
             }
-            Thread.sleep(25);
+            Thread.sleep(SAMPLE_MILLIS);
         }
         if (proven != null) {
             context.journal().add(proven);

@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -25,8 +24,7 @@ import java.util.stream.Stream;
 /** Fresh clients on a fresh tree: work under faults, then calm, then the closing readings. */
 final class Round implements AutoCloseable {
     static final int CLIENTS = 4;
-
-    private static final List<Duration> SESSION_TIMEOUTS =
+    static final List<Duration> SESSION_TIMEOUTS =
             Stream.of(20, 4, 4, 6).map(Duration::ofSeconds).toList();
 
     private final Ensemble ensemble;
@@ -62,6 +60,10 @@ final class Round implements AutoCloseable {
             journal.problem("The round did not finish: " + Client.cause(e));
         }
         clients.values().forEach(ClientProcess::close);
+        return historySoFar();
+    }
+
+    History historySoFar() throws IOException {
         return History.read(directory);
     }
 
@@ -92,7 +94,7 @@ final class Round implements AutoCloseable {
         journal.close();
     }
 
-    private void injectFaults(long end) throws InterruptedException, ExecutionException {
+    private void injectFaults(long end) throws Exception {
         Faults ofClients = new ClientFaults(this, new Random(random.nextLong()), journal);
         Faults ofServers = new ServerFaults(ensemble, new Random(random.nextLong()), journal);
         ExecutorService threads = Executors.newCachedThreadPool();
@@ -104,6 +106,9 @@ final class Round implements AutoCloseable {
         } finally {
             threads.shutdown();
         }
+        // Once more by itself: a server's fault can put the expiry off until the holder has given its session up
+        // anyway.
+        ofClients.strike(ClientFaults.CUT_HOLDER);
     }
 
     private void settle() throws Exception {
