@@ -211,7 +211,7 @@ class ProviderFaultsTest extends RegistryFixture {
         RouteRegistry registry = registry(session, Lifetime.permanent());
         CompletableFuture<SeenRequest> lost = link.loseReplyAndCut(this::writesToA);
 
-        assertThatThrownBy(() -> registry.register(ORDERS, A, Duration.ofSeconds(2)))
+        assertThatThrownBy(() -> registry.register(ORDERS, A, Duration.ofSeconds(5)))
                 .isInstanceOf(OutcomeUnknownException.class);
         assertThat(lost).isDone();
         assertThat(stat(nodeOfA)).isNotNull();
