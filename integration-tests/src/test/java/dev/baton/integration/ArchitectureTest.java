@@ -46,6 +46,8 @@ class ArchitectureTest {
         }
     }
 
+    private static final String WALL_CLOCK =
+            "java\\.(lang\\.System\\.currentTimeMillis|time\\.(\\w+\\.now|Clock|InstantSource)|util\\.Date).*";
     private static final Map<Part, JavaClasses> IMPORTED = new EnumMap<>(Part.class);
 
     @ParameterizedTest
@@ -87,6 +89,22 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
+    @EnumSource(names = {"SESSION", "LOCKS", "QUEUES", "ELECTION", "REGISTRY"})
+    void onlyTheLoopReadsTheWallClock(Part part) {
+        assertThat(callersOf(WALL_CLOCK, part))
+                .isEqualTo(
+                        part == Part.SESSION
+                                ? List.of("dev.baton.session.internal.SerialLoop.wallMillis()")
+                                : List.of());
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SESSION", "LOCKS", "ELECTION"})
+    void aJumpOfTheWallClockCannotMoveATimeoutOrALease(Part part) {
+        assertThat(callersOf(".*\\.wallMillis\\(\\)", part)).isEmpty();
+    }
+
+    @ParameterizedTest
     @EnumSource
     void theApiHasNoRecords(Part part) {
         assertThat(api(part)).isNotEmpty().noneMatch(JavaClass::isRecord);
@@ -118,6 +136,15 @@ class ArchitectureTest {
         Path classes = Path.of("..", part.directory, "target/classes");
         assumeTrue(Files.isDirectory(classes) || System.getenv("BATON_REQUIRE_TOOLS") != null, part + " is not built");
         return IMPORTED.computeIfAbsent(part, unused -> new ClassFileImporter().importPath(classes));
+    }
+
+    /** Method references count as calls. */
+    private static List<String> callersOf(String targets, Part part) {
+        return classesOf(part).stream()
+                .flatMap(type -> type.getAccessesFromSelf().stream())
+                .filter(access -> access.getTarget().getFullName().matches(targets))
+                .map(access -> access.getOrigin().getFullName())
+                .toList();
     }
 
     private static Stream<JavaClass> api(Part part) {
