@@ -50,6 +50,8 @@
     <!-- Failsafe would ignore -DskipTests. -->
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
+    <!-- The launcher builds in a folder of its own, so that verify never takes over classes that skipped the checks. -->
+    <build.folder>target</build.folder>
   </properties>
 
   <dependencyManagement>
@@ -232,6 +234,7 @@
         <targetPath>META-INF</targetPath>
       </resource>
     </resources>
+    <directory>${project.basedir}/${build.folder}</directory>
     <pluginManagement>
       <plugins>
         <plugin>
