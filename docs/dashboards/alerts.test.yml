@@ -4,9 +4,14 @@ evaluation_interval: 1m
 tests:
   - interval: 1m
     input_series:
-      - series: 'baton_election_master{application="shop",instance="a",path="/p"}'
-        values: '1x2 0x30'
-      - series: 'baton_election_master{application="shop",instance="b",path="/p"}'
+      - series: 'baton_election_masterless_seconds{application="shop",instance="a",path="/p"}'
+        values: '0x2 30+60x30'
+      - series: 'baton_election_masterless_seconds{application="shop",instance="b",path="/p"}'
+        values: '0+60x33'
+      # A standby whose master is in another application.
+      - series: 'baton_election_master{application="reports",instance="c",path="/q"}'
+        values: '0x33'
+      - series: 'baton_election_masterless_seconds{application="reports",instance="c",path="/q"}'
         values: '0x33'
     alert_rule_test:
       - {alertname: BatonNoMaster, eval_time: 2m, exp_alerts: []}

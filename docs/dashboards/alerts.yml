@@ -3,8 +3,8 @@ groups:
   - name: baton
     rules:
       - alert: BatonNoMaster
-        expr: sum by (application, path) (baton_election_master) == 0
-        for: 1m
+        # Not the sum of baton_election_master: the master may be in another application.
+        expr: min by (application, path) (baton_election_masterless_seconds) > 60
         labels: {severity: critical}
         annotations:
           summary: "The election {{ $labels.path }} has had no master for a minute."
