@@ -6,13 +6,13 @@ import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
@@ -25,7 +25,7 @@ import org.springframework.core.env.Environment;
  * <p>Public only so that it can be named in exclusions and orderings.
  */
 @AutoConfiguration
-@ConditionalOnBooleanProperty(name = "baton.enabled", matchIfMissing = true)
+@Conditional(Switch.Baton.class)
 @EnableConfigurationProperties(BatonProperties.class)
 @Import({Boot3Health.class, Boot4Health.class})
 public final class BatonAutoConfiguration {
@@ -75,7 +75,7 @@ public final class BatonAutoConfiguration {
     }
 
     @Bean
-    @ConditionalOnBooleanProperty("baton.route.enabled")
+    @Conditional(Switch.Route.class)
     RouteLifecycle batonRoute(RouteRegistry registry, BatonProperties properties, Environment environment) {
         return new RouteLifecycle(registry, new OwnRoute(properties.route(), environment));
     }

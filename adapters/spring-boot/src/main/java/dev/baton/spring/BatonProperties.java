@@ -17,7 +17,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param connectString ZooKeeper servers with optional ports and an optional chroot, such as zk1:2181,zk2/shop.
  * @param sessionTimeout How long a silent application keeps its nodes. The server may grant more or less.
  * @param connectTimeout How long start-up waits for a connection before it fails. When unset, it does not wait.
- * @param username User of the digest login. New nodes are then open to this user alone.
+ * @param user User of the digest login. New nodes are then open to this user alone.
  * @param password Password of the digest login.
  * @param name Value of the meters' session tag.
  * @param clientName What others see for this application. Defaults to pid@host.
@@ -28,7 +28,7 @@ record BatonProperties(
         @DefaultValue List<String> connectString,
         @DefaultValue("20s") Duration sessionTimeout,
         @Nullable Duration connectTimeout,
-        @Nullable String username,
+        @Nullable String user,
         @Nullable String password,
         @DefaultValue("default") String name,
         @Nullable String clientName,

@@ -63,7 +63,7 @@ final class Candidacies implements Elections, SmartLifecycle {
     private Election.Builder candidate(String name, Gate gate) {
         String base = Setting.path("baton.election.base-path", options.basePath());
         Election.Builder builder = Election.builder(session, Paths.child(base, name));
-        Setting.apply("baton.election.candidate-id", options.candidateId(), builder::candidateId);
+        Setting.apply("baton.election.candidate-id", Setting.stripped(options.candidateId()), builder::candidateId);
         Setting.apply("baton.election.takeover-delay", options.takeoverDelay(), builder::takeoverDelay);
         Setting.apply("baton.election.rejoin-delay", options.rejoinDelay(), builder::rejoinDelay);
         Setting.apply("baton.election.step-down-timeout", options.stepDownTimeout(), builder::stepDownTimeout);

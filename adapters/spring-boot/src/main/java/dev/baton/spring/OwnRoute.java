@@ -5,6 +5,7 @@ import dev.baton.registry.ServiceDescriptor;
 import dev.baton.session.InvalidInputException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import org.springframework.boot.context.properties.bind.Bindable;
@@ -36,11 +37,13 @@ record OwnRoute(BatonProperties.Route options, Environment environment) {
         String host = host();
         int port = port();
         String id = Setting.stripped(options.instanceId());
+        Map<String, String> metadata = new LinkedHashMap<>(options.metadata());
+        metadata.replaceAll((key, value) -> value.strip());
         return Setting.named("baton.route", () -> {
             Endpoint endpoint = Endpoint.of(host, port)
                     .withSecure(secure())
                     .withWeight(options.weight())
-                    .withMetadata(options.metadata());
+                    .withMetadata(metadata);
             return id == null ? endpoint : endpoint.withId(id);
         });
     }

@@ -22,14 +22,19 @@ final class Sessions {
         SessionManager.Builder builder = Setting.named(
                 "baton.connect-string", () -> SessionManager.builder(String.join(",", properties.connectString())));
         Setting.apply("baton.session-timeout", properties.sessionTimeout(), builder::sessionTimeout);
-        Setting.apply("baton.name", properties.name(), builder::name);
+        Setting.apply("baton.name", Setting.stripped(properties.name()), builder::name);
         Setting.apply("baton.client-name", Setting.stripped(properties.clientName()), builder::clientName);
-        String user = Setting.stripped(properties.username());
+        String user = Setting.stripped(properties.user());
         String password = requireNonNullElse(properties.password(), "");
         if ((user == null) != password.isEmpty()) {
-            throw new InvalidInputException("baton.username and baton.password go together, but only one is set");
+            throw new InvalidInputException("baton.user and baton.password go together, but only one is set");
         }
-        Setting.apply("baton.username", user, name -> builder.digest(name, password));
+        if (!password.equals(password.strip())) {
+            // ZooKeeper takes any password, as another identity, so the mistake would show only as denied access.
+            throw new InvalidInputException("baton.password begins or ends with white space: remove it, or if it is"
+                    + " meant, log in with a SessionCustomizer");
+        }
+        Setting.apply("baton.user", user, name -> builder.digest(name, password));
         Setting.apply("baton.tls", tls(properties.tls()), builder::tls);
         return builder;
     }

@@ -22,9 +22,9 @@ final class Setting {
         }
     }
 
-    /** Does nothing for a value that is unset or blank, as an empty environment variable is. */
+    /** Does nothing for a value that is unset. */
     static <T> void apply(String property, @Nullable T value, Consumer<T> setter) {
-        if (value != null && !(value instanceof String text && text.isBlank())) {
+        if (value != null) {
             named(property, () -> {
                 setter.accept(value);
                 return value;
@@ -32,6 +32,7 @@ final class Setting {
         }
     }
 
+    /** Null for text that is blank, as an empty environment variable is. */
     static @Nullable String stripped(@Nullable String text) {
         return text == null || text.isBlank() ? null : text.strip();
     }

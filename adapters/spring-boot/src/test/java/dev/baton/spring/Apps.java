@@ -19,6 +19,7 @@ import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.env.StandardEnvironment;
 
 /** Starts one test's Boot applications, on paths of their own, and stops them afterwards. */
 final class Apps implements AutoCloseable {
@@ -43,6 +44,8 @@ final class Apps implements AutoCloseable {
     private static LocalZooKeeper startServer() {
         // Boot would otherwise reset the JVM's logging for each application.
         System.setProperty("org.springframework.boot.logging.LoggingSystem", "none");
+        // It would spend a busy core on classes that few of these applications use.
+        System.setProperty("spring.backgroundpreinitializer.ignore", "true");
         LocalZooKeeper server = LocalZooKeeper.start();
         Runtime.getRuntime().addShutdownHook(new Thread(server::close));
         return server;
@@ -73,7 +76,11 @@ final class Apps implements AutoCloseable {
     }
 
     SpringApplicationBuilder builder(Class<?>... sources) {
+        // Variables such as BATON_USER or SERVER_PORT would win over the test's properties.
+        StandardEnvironment environment = new StandardEnvironment();
+        environment.getPropertySources().remove(StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME);
         return new SpringApplicationBuilder(sources)
+                .environment(environment)
                 .web(WebApplicationType.NONE)
                 .bannerMode(Banner.Mode.OFF)
                 .logStartupInfo(false)

@@ -13,6 +13,8 @@ import java.util.function.Consumer;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -26,6 +28,7 @@ import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
 
 /** The guard holds for every shape of bean, and beside other advice. */
+@Execution(ExecutionMode.CONCURRENT)
 class ProxyTest {
     private static final List<String> SHAPES = List.of(
             "inherited", "composed", "lazy", "scoped", "configuration", "async", "advised", "frozen", "byInterface");

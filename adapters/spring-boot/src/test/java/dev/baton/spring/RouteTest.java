@@ -61,7 +61,7 @@ class RouteTest {
                 .with("baton.route.host", " localhost ")
                 .with("baton.route.instance-id", "one")
                 .with("baton.route.weight", 3)
-                .with("baton.route.metadata.zone", "eu-1")
+                .with("baton.route.metadata.zone", "eu-1 ")
                 .with("server.ssl.bundle", "web")
                 .start();
 
@@ -73,6 +73,13 @@ class RouteTest {
                 .withMetadata("zone", "eu-1")
                 .withSecure(true);
         assertThat(registry.list(PATIENCE)).containsExactly(ServiceRoute.of(descriptor, List.of(endpoint)));
+    }
+
+    @Test
+    void switchesAreReadAsBootReadsOtherBooleans() throws Exception {
+        apps.with("baton.enabled", "true ").with("baton.route.enabled", "yes").start();
+        assertThat(endpoints()).containsExactly(MINE);
+        assertThat(apps.with("baton.enabled", "ture").refusalOf()).contains("ture");
     }
 
     record WarmsUp(RouteRegistry registry) implements ApplicationRunner {

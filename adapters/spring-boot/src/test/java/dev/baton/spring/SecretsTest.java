@@ -47,7 +47,7 @@ class SecretsTest {
         appender.start();
         root.addAppender(appender);
         root.setLevel(Level.DEBUG);
-        apps.with("baton.username", "shop").with("baton.password", SECRET).with("baton.route.access-token", SECRET);
+        apps.with("baton.user", "shop").with("baton.password", SECRET).with("baton.route.access-token", SECRET);
     }
 
     @AfterEach
@@ -103,7 +103,10 @@ class SecretsTest {
         apps.with("baton.route.weight", "heavy").refusalOf();
         assertThat(log.toString()).contains("baton.route.weight");
 
-        apps.without("baton.route.weight").without("baton.password").with("baton.pasword", SECRET);
+        apps.without("baton.route.weight").with("baton.password", SECRET + " ");
+        assertThat(apps.refusalOf()).contains("white space");
+
+        apps.without("baton.password").with("baton.pasword", SECRET);
         assertThat(apps.refusalOf()).contains("only one is set");
 
         apps.with("baton.connect-string", "shop:" + SECRET + "@" + ZOOKEEPER.connectString());

@@ -112,7 +112,7 @@ class SessionTest {
                 .with("baton.connect-string[0]", ZOOKEEPER.connectString())
                 .with("baton.connect-string[1]", " " + ZOOKEEPER.connectString() + apps.root)
                 .with("baton.client-name", "from-properties")
-                .with("baton.username", "")
+                .with("baton.user", "")
                 .with("baton.tls.trust-store", "")
                 .with("baton.election.names", "billing");
         ConfigurableApplicationContext app = apps.start(Renames.class);
@@ -139,7 +139,7 @@ class SessionTest {
     @CsvSource({
         "baton.connect-string, ''",
         "baton.session-timeout, 20",
-        "baton.username, shop",
+        "baton.user, shop",
         "baton.tls.trust-store, missing.p12",
         "baton.tls.key-store-password, orphan",
         "baton.election.base-path, elections",

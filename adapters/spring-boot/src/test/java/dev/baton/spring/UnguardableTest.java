@@ -9,6 +9,8 @@ import jakarta.annotation.PostConstruct;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -22,6 +24,7 @@ import org.springframework.context.annotation.Lazy;
 import org.springframework.core.Ordered;
 
 /** Each way around the proxy fails the start-up. The methods throw, so one that ran would change the failure. */
+@Execution(ExecutionMode.CONCURRENT)
 class UnguardableTest {
     @AutoClose
     final Apps apps = new Apps();
