@@ -142,8 +142,9 @@
               junit.jupiter.execution.parallel.enabled=true
               junit.jupiter.execution.parallel.mode.default=concurrent
               junit.jupiter.execution.parallel.config.strategy=fixed
-              junit.jupiter.execution.parallel.config.fixed.parallelism=4
-              junit.jupiter.execution.parallel.config.fixed.max-pool-size=4
+              junit.jupiter.execution.parallel.config.fixed.parallelism=6
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size=6
+              junit.jupiter.testclass.order.default=org.junit.jupiter.api.ClassOrderer$OrderAnnotation
               junit.jupiter.execution.timeout.default=3m
             </configurationParameters>
           </properties>

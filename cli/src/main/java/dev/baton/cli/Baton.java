@@ -1,10 +1,13 @@
 package dev.baton.cli;
 
+import dev.baton.session.internal.Text;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.PositionalParamSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -71,9 +74,14 @@ public final class Baton {
     }
 
     private int run(String[] args) {
-        // The JVM has already replaced what it could not decode, so an item or a path would be silently wrong.
+        // The JVM has already replaced what it could not decode, so an item or a password would be silently wrong.
         if (Arrays.stream(args).anyMatch(arg -> arg.indexOf('\uFFFD') >= 0)) {
-            return report(Failure.usage("An argument is not text in this locale's encoding. Set LC_ALL=C.UTF-8"));
+            return report(undecodable("An argument"));
+        }
+        for (Map.Entry<String, String> variable : System.getenv().entrySet()) {
+            if (variable.getKey().startsWith("BATON_") && variable.getValue().indexOf('\uFFFD') >= 0) {
+                return report(undecodable(variable.getKey()));
+            }
         }
         // Reading every command's annotations would slow each start, so only the one that is named is read.
         List<Class<?>> named = COMMANDS.stream()
@@ -81,6 +89,10 @@ public final class Baton {
                         && command.getAnnotation(Command.class).name().equals(args[0]))
                 .toList();
         return parser(named.isEmpty() ? COMMANDS : named).execute(args);
+    }
+
+    private static Failure undecodable(String what) {
+        return Failure.usage(what + " is not text in this locale's encoding. Set LC_ALL=C.UTF-8");
     }
 
     private CommandLine parser(List<Class<?>> commands) {
@@ -91,7 +103,7 @@ public final class Baton {
         return parser.setExpandAtFiles(false)
                 .registerConverter(Duration.class, Durations::parse)
                 .setUsageHelpWidth(100)
-                .setParameterExceptionHandler((error, args) -> reportUsage(error))
+                .setParameterExceptionHandler((error, args) -> reportUsage(error, args))
                 .setExecutionExceptionHandler((error, command, parsed) -> report(error))
                 .setExecutionStrategy(this::execute);
     }
@@ -111,10 +123,37 @@ public final class Baton {
 
     private int execute(ParseResult parsed) {
         System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", verbose ? "info" : "off");
+        refuseOptionsInsideCommand(parsed);
         return new CommandLine.RunLast().execute(parsed);
     }
 
-    private int reportUsage(ParameterException error) {
+    /** Without {@code --}, the -s of {@code baton lock /a ls -s} would be taken from ls and make the lock shared. */
+    private static void refuseOptionsInsideCommand(ParseResult parsed) {
+        List<String> args = parsed.originalArgs();
+        for (CommandLine command : parsed.asCommandLineList()) {
+            for (PositionalParamSpec parameter : command.getCommandSpec().positionalParameters()) {
+                List<String> words = parameter.originalStringValues();
+                if (parameter.paramLabel().equals("COMMAND")
+                        && !args.subList(args.size() - words.size(), args.size())
+                                .equals(words)) {
+                    throw new ParameterException(
+                            command,
+                            "It is unclear what belongs to " + Text.quote(words.get(0))
+                                    + ". Write Baton's options first, then --, then the command");
+                }
+            }
+        }
+    }
+
+    private int reportUsage(ParameterException error, String[] args) {
+        // The parser's own message would repeat the secret.
+        if (Arrays.stream(args)
+                .takeWhile(arg -> !arg.equals("--"))
+                .anyMatch(arg -> arg.matches("(?s)--[a-z-]*(password|token)(=.*)?"))) {
+            return report(
+                    Failure.usage(
+                            "No secret is an argument. Set its variable, such as BATON_PASSWORD, or use --credentials; a command's own options go after --"));
+        }
         CommandLine command = error.getCommandLine();
         String problem = String.valueOf(error.getMessage());
         if (problem.equals("Missing required subcommand")) {

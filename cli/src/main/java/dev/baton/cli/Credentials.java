@@ -36,7 +36,8 @@ final class Credentials {
     /** A value in the file wins over the environment's. */
     Credentials(Map<String, String> environment, @Nullable Path file) {
         for (Key key : Key.values()) {
-            String value = environment.getOrDefault("BATON_" + key, "");
+            // A line ending is left by a file that was saved on Windows, and would make this another login.
+            String value = environment.getOrDefault("BATON_" + key, "").replaceFirst("[\\r\\n]+$", "");
             if (!value.isEmpty()) {
                 values.put(key, value);
             }

@@ -91,11 +91,23 @@ final class DeadLettersCommand {
         @Option(names = "--all", description = "All letters.")
         boolean all;
 
-        abstract String pastTense();
+        private final String pastTense;
+        private final OfOne ofOne;
+        private final OfAll ofAll;
 
-        abstract boolean disposeOf(DeadLetters letters, String id, Duration timeout) throws InterruptedException;
+        interface OfOne {
+            boolean dispose(DeadLetters letters, String id, Duration timeout) throws InterruptedException;
+        }
 
-        abstract long disposeOfAll(DeadLetters letters, Duration timeout) throws InterruptedException;
+        interface OfAll {
+            long dispose(DeadLetters letters, Duration timeout) throws InterruptedException;
+        }
+
+        Disposal(String pastTense, OfOne ofOne, OfAll ofAll) {
+            this.pastTense = pastTense;
+            this.ofOne = ofOne;
+            this.ofAll = ofAll;
+        }
 
         @Override
         void check() {
@@ -109,14 +121,14 @@ final class DeadLettersCommand {
             List<String> named = ids.stream().map(String::strip).distinct().toList();
             List<String> missing = new ArrayList<>();
             for (String id : named) {
-                if (!disposeOf(queue.deadLetters(), id, timeout)) {
+                if (!ofOne.dispose(queue.deadLetters(), id, timeout)) {
                     missing.add(id);
                 }
             }
-            long done = all ? disposeOfAll(queue.deadLetters(), timeout) : named.size() - missing.size();
+            long done = all ? ofAll.dispose(queue.deadLetters(), timeout) : named.size() - missing.size();
             format.print(
-                    Map.of(pastTense().toLowerCase(Locale.ROOT), done),
-                    () -> List.of(pastTense() + " " + Terminal.count(done, "dead letter")));
+                    Map.of(pastTense.toLowerCase(Locale.ROOT), done),
+                    () -> List.of(pastTense + " " + Terminal.count(done, "dead letter")));
             if (!missing.isEmpty()) {
                 throw new Failure(Exit.FAILED, "There is no dead letter " + String.join(", ", missing))
                         .then("'baton queue dead list " + path + "' shows the ids");
@@ -129,19 +141,8 @@ final class DeadLettersCommand {
             description = "Move dead letters to the back of the queue, with fresh attempts.",
             footer = {"%nExample:", "  baton queue dead requeue /queues/mail --all"})
     static final class Requeue extends Disposal {
-        @Override
-        String pastTense() {
-            return "Requeued";
-        }
-
-        @Override
-        boolean disposeOf(DeadLetters letters, String id, Duration timeout) throws InterruptedException {
-            return letters.requeue(id, timeout);
-        }
-
-        @Override
-        long disposeOfAll(DeadLetters letters, Duration timeout) throws InterruptedException {
-            return letters.requeueAll(timeout);
+        Requeue() {
+            super("Requeued", DeadLetters::requeue, DeadLetters::requeueAll);
         }
     }
 
@@ -155,6 +156,10 @@ final class DeadLettersCommand {
                 description = "Really delete them.")
         boolean yes;
 
+        Purge() {
+            super("Purged", DeadLetters::purge, DeadLetters::purgeAll);
+        }
+
         @Override
         void check() {
             super.check();
@@ -162,21 +167,6 @@ final class DeadLettersCommand {
                     yes,
                     "delete " + (all ? "every dead letter" : Terminal.count(ids.size(), "dead letter")) + " of " + path
                             + " for good");
-        }
-
-        @Override
-        String pastTense() {
-            return "Purged";
-        }
-
-        @Override
-        boolean disposeOf(DeadLetters letters, String id, Duration timeout) throws InterruptedException {
-            return letters.purge(id, timeout);
-        }
-
-        @Override
-        long disposeOfAll(DeadLetters letters, Duration timeout) throws InterruptedException {
-            return letters.purgeAll(timeout);
         }
     }
 }

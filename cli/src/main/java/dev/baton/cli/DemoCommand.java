@@ -35,7 +35,7 @@ final class DemoCommand implements Callable<Integer> {
     public Integer call() throws Exception {
         long start = System.nanoTime();
         if (connection.hosts != null) {
-            Terminal.say("Connecting to " + connection.hosts);
+            Terminal.say("Connecting to your servers");
             run(connection, false);
         } else {
             Terminal.say("Starting a three-node ZooKeeper ensemble on loopback");

@@ -17,7 +17,6 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -69,8 +68,7 @@ abstract class GuardedCommand implements Callable<Integer> {
                 connection.open(builder -> Optional.ofNullable(label).ifPresent(builder::clientName))) {
             Held held = await(session);
             try {
-                int granted = session.curator().getZookeeperClient().getLastNegotiatedSessionTimeoutMs();
-                return run(command, held.grant(), Duration.ofMillis(granted));
+                return run(command, held.grant(), new Leash(session, held.grant()::timeLeft));
             } finally {
                 held.release().run();
             }
@@ -97,19 +95,12 @@ abstract class GuardedCommand implements Callable<Integer> {
         }
     }
 
-    /** A healthy lease has over half the session timeout left, and a blip that the session survives leaves a quarter. */
-    private int run(UserCommand command, Grant grant, Duration sessionTimeout) throws InterruptedException {
-        Duration terminateAt = sessionTimeout.multipliedBy(3).dividedBy(20);
-        Duration killAt = sessionTimeout.dividedBy(20);
-        BooleanSupplier mayRun = () -> grant.timeLeft().compareTo(terminateAt) > 0;
-        if (!mayRun.getAsBoolean()) {
+    private int run(UserCommand command, Grant grant, Leash leash) throws InterruptedException {
+        if (!leash.mayRun()) {
             throw lost(grant, "the command was not started");
         }
         try (ProcessTree tree = command.startInForeground(Map.of("BATON_TOKEN", Long.toString(grant.token())))) {
-            OptionalInt exitCode = tree.waitWhile(mayRun);
-            if (exitCode.isEmpty() || tree.wasToldToEnd()) {
-                tree.stop(terminateAt.minus(killAt), () -> grant.timeLeft().compareTo(killAt) > 0);
-            }
+            OptionalInt exitCode = leash.hold(tree);
             if (exitCode.isEmpty()) {
                 throw lost(grant, "the command was stopped");
             }

@@ -1,7 +1,5 @@
 package dev.baton.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.baton.session.internal.Deadline;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -14,7 +12,6 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Collectors;
 
 /**
  * A user's command and the descendants that it has been seen to have, which stay known after their parents end. The
@@ -23,28 +20,26 @@ import java.util.stream.Collectors;
 final class ProcessTree implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(20);
     private static final Duration CENSUS_INTERVAL = Duration.ofMillis(200);
+    private static final int HIGHEST_SIGNAL = 64;
 
-    /** Kills the processes of the last line that it was sent once its input ends, which it does if this JVM is killed. */
-    private static final String GUARD =
-            "trap '' HUP INT QUIT TERM USR1; pids=; while read -r line; do pids=$line; done; [ -z \"$pids\" ] || kill -s KILL $pids";
-
-    private final Process guard;
+    private final Orphans orphans;
+    private final Guard guard;
     private final Process command;
     private final Set<ProcessHandle> members = new LinkedHashSet<>();
     private Deadline nextCensus = Deadline.after(POLL);
-    private String guarded = "";
     private volatile boolean toldToEnd;
 
     ProcessTree(ProcessBuilder builder) throws IOException {
-        guard = quiet("sh", "-c", GUARD).start();
+        orphans = new Orphans(builder.environment());
+        guard = new Guard(orphans.mark());
         try {
             command = builder.start();
         } catch (IOException e) {
-            guard.getOutputStream().close();
+            guard.dismiss();
             throw e;
         }
         members.add(command.toHandle());
-        tellGuard();
+        guard.watch(members);
     }
 
     /** On a thread of its own, since the command need not read it. */
@@ -77,22 +72,26 @@ final class ProcessTree implements AutoCloseable {
 
     /** Takes note of a signal to this process, and sends it to the command unless that has had it already. */
     void passOn(String signal, boolean delivered) {
-        census();
         if (!signal.equals("USR1")) {
             toldToEnd = true;
         }
+        census();
         if (command.isAlive() && !delivered) {
             try {
-                quiet("sh", "-c", "kill -s " + signal + " " + command.pid()).start();
+                new ProcessBuilder("sh", "-c", "kill -s " + signal + " " + command.pid())
+                        .redirectOutput(Redirect.DISCARD)
+                        .redirectError(Redirect.DISCARD)
+                        .start();
             } catch (IOException e) {
                 Terminal.warn("Cannot pass on SIG" + signal + ": " + e.getMessage());
             }
         }
     }
 
-    /** Whether a signal that asks the command to end was passed on. */
-    boolean wasToldToEnd() {
-        return toldToEnd;
+    /** Whether the command, which has ended, was asked to by a signal to this process, or died of one from elsewhere. */
+    boolean wasCutShort() {
+        int signal = command.exitValue() - Exit.SIGNALLED;
+        return toldToEnd || (signal > 0 && signal <= HIGHEST_SIGNAL);
     }
 
     /** Sends every process SIGTERM, and SIGKILL once the grace is over or the condition fails. */
@@ -113,13 +112,7 @@ final class ProcessTree implements AutoCloseable {
         if (command.isAlive()) {
             kill();
         }
-        members.clear();
-        tellGuard();
-        try {
-            guard.getOutputStream().close();
-        } catch (IOException gone) {
-            // Then it has nothing left to do either.
-        }
+        guard.dismiss();
     }
 
     private void kill() {
@@ -134,30 +127,13 @@ final class ProcessTree implements AutoCloseable {
     /** The living members, after a search for new ones. */
     private synchronized List<ProcessHandle> census() {
         members.removeIf(member -> !member.isAlive());
+        members.addAll(orphans.besides(members));
         List<ProcessHandle> roots = members.stream()
                 .filter(member -> member.parent().filter(members::contains).isEmpty())
                 .toList();
         roots.forEach(root -> root.descendants().forEach(members::add));
         nextCensus = Deadline.after(CENSUS_INTERVAL);
-        tellGuard();
+        guard.watch(members);
         return List.copyOf(members);
-    }
-
-    private void tellGuard() {
-        String pids =
-                members.stream().map(member -> Long.toString(member.pid())).collect(Collectors.joining(" "));
-        if (!pids.equals(guarded)) {
-            guarded = pids;
-            try {
-                guard.getOutputStream().write((pids + "\n").getBytes(UTF_8));
-                guard.getOutputStream().flush();
-            } catch (IOException gone) {
-                // Someone killed the guard. This process still watches over the command.
-            }
-        }
-    }
-
-    private static ProcessBuilder quiet(String... words) {
-        return new ProcessBuilder(words).redirectOutput(Redirect.DISCARD).redirectError(Redirect.DISCARD);
     }
 }

@@ -7,6 +7,7 @@ import dev.baton.queues.IncompletePutException;
 import dev.baton.queues.PutOptions;
 import dev.baton.queues.WorkQueue;
 import dev.baton.session.BatonException;
+import dev.baton.session.InvalidInputException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.SessionManager;
 import java.io.FileDescriptor;
@@ -69,13 +70,31 @@ final class QueuePutCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         PutOptions options = (key == null ? PutOptions.NONE : PutOptions.ofKey(key)).withDelay(delay);
         try (SessionManager session = connection.open();
-                WorkQueue<byte[]> queue = settings.builder(session, path).build()) {
-            queue.settings(connection.requestTimeout);
+                WorkQueue<byte[]> queue = open(session)) {
+            check(queue);
             putAll(queue, options);
         }
         format.print(
                 Map.of("stored", stored), () -> List.of("Stored " + Terminal.count(stored, "item") + " in " + path));
         return Exit.OK;
+    }
+
+    /** A queue that was created without partitions could never take the keyed items that it was created for. */
+    private WorkQueue<byte[]> open(SessionManager session) {
+        WorkQueue.Builder<byte[]> builder = settings.builder(session, path);
+        return (reliesOnPartitions() ? builder.mustExist() : builder).build();
+    }
+
+    private void check(WorkQueue<byte[]> queue) throws InterruptedException {
+        try {
+            queue.settings(connection.requestTimeout);
+        } catch (InvalidInputException e) {
+            throw reliesOnPartitions() ? Failure.of(e).then("To create one that takes --key, add --partitions N") : e;
+        }
+    }
+
+    private boolean reliesOnPartitions() {
+        return key != null && settings.partitions == null;
     }
 
     private void putAll(WorkQueue<byte[]> queue, PutOptions options) {

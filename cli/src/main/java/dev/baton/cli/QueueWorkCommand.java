@@ -4,6 +4,7 @@ import dev.baton.queues.Delivery;
 import dev.baton.queues.QueueConsumer;
 import dev.baton.queues.WorkQueue;
 import dev.baton.session.SessionManager;
+import dev.baton.session.internal.Core;
 import dev.baton.session.internal.Deadline;
 import java.io.IOException;
 import java.time.Duration;
@@ -33,6 +34,7 @@ import picocli.CommandLine.Parameters;
         footer = {"%nExample:", "  baton queue work /queues/mail --until-empty -- sh -c './send \"$(cat)\"'"})
 final class QueueWorkCommand implements Callable<Integer> {
     private static final Duration EMPTY_CHECK = Duration.ofMillis(250);
+    private static final Duration LEASE_CHECK = Duration.ofMillis(20);
 
     @Parameters(index = "0", paramLabel = "PATH", converter = NodePath.class, description = "The queue's path.")
     String path = "";
@@ -42,7 +44,7 @@ final class QueueWorkCommand implements Callable<Integer> {
             arity = "1..*",
             paramLabel = "COMMAND",
             description =
-                    "What to run, with the item on standard input, and BATON_ITEM_ID, BATON_ATTEMPT and BATON_KEY set.")
+                    "What to run, with the item on standard input, and BATON_ITEM_ID, BATON_ATTEMPT and BATON_ITEM_KEY set.")
     List<String> words = new ArrayList<>();
 
     @Option(names = "--until-empty", description = "Exit once nothing is ready, in flight or delayed.")
@@ -68,6 +70,7 @@ final class QueueWorkCommand implements Callable<Integer> {
     Connection connection = new Connection();
 
     private final AtomicInteger running = new AtomicInteger();
+    private final CompletableFuture<QueueConsumer> started = new CompletableFuture<>();
     private final CompletableFuture<Void> unrunnable = new CompletableFuture<>();
 
     @Override
@@ -78,14 +81,16 @@ final class QueueWorkCommand implements Callable<Integer> {
             Optional.ofNullable(handlingLimit).ifPresent(builder::handlingLimit);
             try (WorkQueue<byte[]> queue = builder.build()) {
                 queue.settings(connection.requestTimeout);
-                work(queue, command);
+                work(session, queue, command);
             }
         }
         return Exit.OK;
     }
 
-    private void work(WorkQueue<byte[]> queue, UserCommand command) throws InterruptedException, ExecutionException {
-        QueueConsumer consumer = queue.consume(concurrency, delivery -> handle(command, delivery));
+    private void work(SessionManager session, WorkQueue<byte[]> queue, UserCommand command)
+            throws InterruptedException, ExecutionException {
+        QueueConsumer consumer = queue.consume(concurrency, delivery -> handle(session, command, delivery));
+        started.complete(consumer);
         CompletableFuture<?> stopped =
                 CompletableFuture.anyOf(consumer.whenStopped().toCompletableFuture(), unrunnable);
         try {
@@ -106,21 +111,31 @@ final class QueueWorkCommand implements Callable<Integer> {
         }
     }
 
-    private void handle(UserCommand command, Delivery<byte[]> delivery) throws InterruptedException {
+    private void handle(SessionManager session, UserCommand command, Delivery<byte[]> delivery)
+            throws InterruptedException {
         Map<String, String> variables = Map.of(
                 "BATON_ITEM_ID", delivery.id(),
                 "BATON_ATTEMPT", Integer.toString(delivery.attempt()),
-                "BATON_KEY", delivery.key().orElse(""));
+                "BATON_ITEM_KEY", delivery.key().orElse(""));
         String attempt = "Attempt " + delivery.attempt() + " at item " + delivery.id();
         OptionalInt exitCode = OptionalInt.empty();
+        Leash leash = new Leash(session, () -> timeLeft(session, delivery));
+        // An item that was claimed ahead waits for the lease to be renewed, or to lapse.
+        while (!leash.mayRun()) {
+            if (!delivery.isValid()) {
+                throw new FailedAttempt("The item was taken back before its command started");
+            }
+            Thread.sleep(LEASE_CHECK.toMillis());
+        }
         running.incrementAndGet();
         try (ProcessTree tree = command.start(variables, delivery.item())) {
-            exitCode = tree.waitWhile(delivery::isValid);
+            exitCode = leash.hold(tree);
         } catch (InterruptedException overTheLimit) {
             // The item has been taken back, and closing the tree has killed the command.
         } catch (Failure cannotStart) {
             // Going on would turn the whole queue into dead letters.
             unrunnable.completeExceptionally(cannotStart);
+            started.join().stop();
             throw cannotStart;
         } finally {
             running.decrementAndGet();
@@ -129,10 +144,19 @@ final class QueueWorkCommand implements Callable<Integer> {
             String how = words.get(0)
                     + (exitCode.isPresent()
                             ? " exited with " + exitCode.getAsInt()
-                            : " was killed, because the item was taken back");
+                            : delivery.isValid()
+                                    ? " was stopped, because ZooKeeper was out of reach"
+                                    : " was killed, because the item was taken back");
             Terminal.warn(attempt + " failed: " + how);
             throw new FailedAttempt(how);
         }
+    }
+
+    /** A claim rests on the session's lease. */
+    private static Duration timeLeft(SessionManager session, Delivery<?> delivery) {
+        return delivery.isValid()
+                ? Duration.ofNanos(Core.of(session).session().lease().nanosLeft())
+                : Duration.ZERO;
     }
 
     /** Its text becomes the dead letter's last error. */

@@ -152,7 +152,7 @@ final class RoutesCommand {
         @Parameters(index = "3..*", arity = "1..*", paramLabel = "COMMAND", description = "What to run.")
         List<String> words = new ArrayList<>();
 
-        @Option(names = "--id", paramLabel = "ID", description = "The instance's id. Default: its address.")
+        @Option(names = "--instance-id", paramLabel = "ID", description = "The instance's id. Default: its address.")
         @Nullable
         String id;
 
@@ -201,7 +201,8 @@ final class RoutesCommand {
         private ServiceDescriptor descriptor() {
             ServiceDescriptor named = ServiceDescriptor.of(service.strip());
             ServiceDescriptor routed = routePath == null ? named : named.withRoutePath(routePath);
-            String token = System.getenv().getOrDefault("BATON_ACCESS_TOKEN", "");
+            String token =
+                    System.getenv().getOrDefault("BATON_ACCESS_TOKEN", "").strip();
             return token.isEmpty() ? routed : routed.withAccessToken(token);
         }
     }

@@ -49,7 +49,7 @@ final class ServeCommand implements Callable<Integer> {
     String bind = "127.0.0.1";
 
     @Option(
-            names = "--routes",
+            names = "--registry",
             paramLabel = "PATH",
             converter = NodePath.class,
             description = "The registry behind /routes. Default: /services.")

@@ -44,8 +44,11 @@ final class Signals {
         }
     }
 
-    /** Starts something that gets the name of every later signal. One that comes while it starts waits for it. */
+    /** Starts something that gets the name of every later signal. One that came before forbids the start. */
     static synchronized <T> T divertTo(Supplier<T> start, BiConsumer<T, String> newReceiver) {
+        if (received != 0) {
+            throw new Failure(exitCode(), "");
+        }
         T started = start.get();
         receiver = name -> newReceiver.accept(started, name);
         return started;

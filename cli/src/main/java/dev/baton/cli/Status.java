@@ -72,7 +72,7 @@ record Status(
     /** An election. */
     record Office(String path, @Nullable Incumbent master, List<Standby> standbys) {}
 
-    record Incumbent(String id, String data, long token, long ageMillis, String session) {
+    record Incumbent(String label, String data, long token, long ageMillis, String session) {
         static Incumbent of(Master master) {
             return new Incumbent(
                     master.id(),
@@ -83,7 +83,7 @@ record Status(
         }
     }
 
-    record Standby(String id, String data, long ageMillis, String session) {
+    record Standby(String label, String data, long ageMillis, String session) {
         static Standby of(Candidate candidate) {
             return new Standby(
                     candidate.id(),

@@ -89,7 +89,7 @@ final class StatusTables {
                 table.add(
                         election.path(),
                         "master",
-                        Table.brief(master.id()),
+                        Table.brief(master.label()),
                         Table.brief(master.data()),
                         master.token(),
                         Durations.age(master.ageMillis()));
@@ -98,7 +98,7 @@ final class StatusTables {
                 table.add(
                         election.path(),
                         "standby",
-                        Table.brief(standby.id()),
+                        Table.brief(standby.label()),
                         Table.brief(standby.data()),
                         "",
                         Durations.age(standby.ageMillis()));

@@ -57,7 +57,8 @@ record UserCommand(List<String> words, boolean atKeyboard) {
         try {
             return new ProcessTree(builder);
         } catch (IOException e) {
-            throw new Failure(Exit.CANNOT_RUN, String.valueOf(e.getMessage())).then("Check that it runs by itself");
+            throw new Failure(Exit.CANNOT_RUN, String.valueOf(e.getMessage()))
+                    .then("Check that it runs by itself: a script needs a good #! line, without a Windows line ending");
         }
     }
 }

@@ -38,6 +38,8 @@ final class Browser implements AutoCloseable, WebSocket.Listener {
                 program,
                 "--headless",
                 "--disable-gpu",
+                "--disable-dev-shm-usage",
+                "--disable-extensions",
                 "--disable-quic",
                 "--no-first-run",
                 "--disable-background-networking",

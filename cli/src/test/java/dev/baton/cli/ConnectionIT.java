@@ -9,6 +9,7 @@ import dev.baton.testkit.LocalZooKeeper;
 import dev.baton.testkit.SelfSignedStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -30,8 +31,18 @@ class ConnectionIT extends OnOneServer {
         assertThat(verbose.out()).contains("owner");
         assertThat(verbose.err()).contains("org.apache.zookeeper").doesNotContain("pass word", "wrong-secret");
 
-        environment.put("BATON_PASSWORD", "pass word");
+        environment.put("BATON_PASSWORD", "pass word\r");
         assertThat(baton("status PATH").output()).contains("owner");
+    }
+
+    @Test
+    void aPasswordThatCannotBeDecodedIsRefusedRatherThanAltered() throws Exception {
+        List<String> command = new ArrayList<>(
+                List.of("sh", "-c", "BATON_USER=ops BATON_PASSWORD=$(printf 'caf\\351') exec \"$@\"", "sh"));
+        command.addAll(commandOf("status PATH"));
+        assertThat(start(command).error(Exit.USAGE))
+                .contains("BATON_PASSWORD", "encoding")
+                .doesNotContain("caf");
     }
 
     @Test
@@ -64,6 +75,9 @@ class ConnectionIT extends OnOneServer {
     void mistakesGetOneLineWithTheNextStep() throws Exception {
         assertThat(baton("lock locks/a -- true").error(Exit.USAGE)).contains("must start with /", "baton lock --help");
         assertThat(baton("lock PATH --timeout 30 -- true").error(Exit.USAGE)).contains("a number and a unit");
+        assertThat(baton("status --password s3cret").error(Exit.USAGE))
+                .contains("BATON_PASSWORD")
+                .doesNotContain("s3cret");
         assertThat(baton("statsu").error(Exit.USAGE)).contains("Did you mean status?");
         environment.remove("BATON_CONNECT");
         assertThat(baton("status").error(Exit.USAGE)).contains("BATON_CONNECT");

@@ -9,15 +9,17 @@ import dev.baton.locks.Hold;
 import dev.baton.session.SessionManager;
 import dev.baton.session.Writes;
 import dev.baton.testkit.LocalZooKeeper;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+/** First, so that other tests run while these wait for a session to expire. */
+@Order(1)
 class DemoIT {
     @TempDir
     Path directory;
@@ -82,11 +84,9 @@ class DemoIT {
         }
     }
 
-    private Run demoOn(LocalZooKeeper server) throws IOException {
+    private Run demoOn(LocalZooKeeper server) throws Exception {
         return new Run(
-                directory,
-                Map.of(),
-                Run.java(Run.JAR, List.of(), "demo", "--connect", server.connectString(), "--connect-timeout=1m"));
+                directory, Map.of(), Run.baton("demo", "--connect", server.connectString(), "--connect-timeout=1m"));
     }
 
     private static List<Long> workersOf(Run demo) {

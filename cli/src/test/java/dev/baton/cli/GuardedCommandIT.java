@@ -16,6 +16,8 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 class GuardedCommandIT extends OnOneServer {
     /** Prints its own id and an orphaned grandchild's. Both ignore SIGTERM, and the shell reports it. */
@@ -75,6 +77,26 @@ class GuardedCommandIT extends OnOneServer {
     }
 
     @Test
+    @EnabledOnOs(OS.LINUX)
+    void aCommandThatDiesOfASignalLeavesNothingRunningNotEvenADaemon() throws Exception {
+        Run run = baton(
+                "lock PATH -- sh -c",
+                "daemon=$(sleep 300 >/dev/null & echo $!); sleep 300 & echo pids $$ $! $daemon; wait");
+        List<Long> pids = pidsOf(run);
+        ProcessHandle.of(pids.get(0)).orElseThrow().destroyForcibly();
+
+        keep(lock.acquire(PATIENCE));
+        assertThat(pids).noneMatch(Run::isRunning);
+        run.exits(137);
+    }
+
+    @Test
+    void optionsAreNeverTakenOutOfTheCommand() throws Exception {
+        assertThat(baton("lock PATH echo a -s b").error(Exit.USAGE)).contains("\"echo\"", "then --");
+        assertThat(baton("lock PATH -s echo a b").output()).isEqualTo("a b\n");
+    }
+
+    @Test
     void aSignalWhileWaitingLeavesTheLineAtOnce() throws Exception {
         keep(lock.acquire(PATIENCE));
         Run run = baton("lock PATH -- touch ran");
@@ -112,6 +134,16 @@ class GuardedCommandIT extends OnOneServer {
         Run run = baton("lock PATH -- sh -c", STUBBORN);
         List<Long> pids = pidsOf(run);
         run.signal("KILL");
+        eventually(() -> pids.stream().noneMatch(Run::isRunning));
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void killingBatonKillsEvenWhatItHasNotSeenYet() throws Exception {
+        Run run = baton("lock PATH -- sh -c", "kill -s STOP $PPID; sleep 300 & echo pids $$ $!; wait");
+        List<Long> pids = pidsOf(run);
+        run.signal("KILL");
+
         eventually(() -> pids.stream().noneMatch(Run::isRunning));
     }
 

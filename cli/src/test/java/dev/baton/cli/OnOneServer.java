@@ -66,8 +66,7 @@ abstract class OnOneServer {
         // On a loaded machine, connecting can take longer than the default allows.
         String patient = line.replaceFirst("PATH/?", "$0 --connect-timeout=1m");
         Stream<String> words = Arrays.stream(patient.replace("PATH", path).split(" "));
-        return Run.baton(
-                SERVER.connectString(), Stream.concat(words, Stream.of(more)).toArray(String[]::new));
+        return Run.baton(Stream.concat(words, Stream.of(more)).toArray(String[]::new));
     }
 
     Run start(List<String> command) throws IOException {

@@ -6,13 +6,17 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.baton.queues.Codec;
 import dev.baton.queues.Delivery;
 import dev.baton.queues.WorkQueue;
+import dev.baton.testkit.Link;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 class QueueIT extends OnOneServer {
     private final WorkQueue<String> queue =
@@ -30,7 +34,7 @@ class QueueIT extends OnOneServer {
         assertThat(baton("queue stats PATH --json").json().path("ready").asInt())
                 .isEqualTo(5);
 
-        assertThat(baton("queue work PATH --until-empty -- sh -c", "echo \"$BATON_KEY $BATON_ATTEMPT $(cat)\"")
+        assertThat(baton("queue work PATH --until-empty -- sh -c", "echo \"$BATON_ITEM_KEY $BATON_ATTEMPT $(cat)\"")
                         .output()
                         .lines())
                 .containsExactly("k 1 one two", "k 1 @three", "k 1 -4", "k 1 fünf", "k 1 $(six)");
@@ -137,8 +141,40 @@ class QueueIT extends OnOneServer {
     }
 
     @Test
-    void lookingAtAMistypedPathCreatesNothing() throws Exception {
+    @EnabledOnOs(OS.LINUX)
+    void aWorkerThatIsCutOffStopsItsCommandInTimeAndTheItemComesBack() throws Exception {
+        queue.put("one", PATIENCE);
+        Link link = keep(SERVER.newLink());
+        Run work = baton(
+                "queue work PATH --session-timeout 8s -c " + link.connectString() + " -- sh -c",
+                "trap 'echo terminated; exit 0' TERM; (trap '' TERM; sleep 300 & echo pid $!); while :; do sleep 0.1; done");
+        long orphan = Long.parseLong(work.awaitOutput("pid (\\d+)\n"));
+        link.blackhole();
+
+        assertThat(queue.poll(PATIENCE).orElseThrow().item()).isEqualTo("one");
+        assertThat(Run.isRunning(orphan)).isFalse();
+        assertThat(work.out()).contains("terminated");
+    }
+
+    @Test
+    void aScriptThatCannotStartEndsTheWorkerAndSparesTheOtherItems() throws Exception {
+        WorkQueue<String> strict = keep(
+                WorkQueue.builder(SESSION, path, Codec.utf8()).maxAttempts(1).build());
+        strict.putAll(Collections.nCopies(50, "item"), PATIENCE);
+        assertThat(Files.writeString(directory.resolve("send"), "#!/bin/sh\r\n")
+                        .toFile()
+                        .setExecutable(true))
+                .isTrue();
+
+        assertThat(baton("queue work PATH --until-empty -- ./send").error(Exit.CANNOT_RUN))
+                .contains("line ending");
+        assertThat(strict.stats(PATIENCE).dead()).isOne();
+    }
+
+    @Test
+    void aMistypedPathOrAKeyWithoutPartitionsCreatesNothing() throws Exception {
         assertThat(baton("queue stats PATH").error(Exit.USAGE)).contains(path, "baton status");
+        assertThat(baton("queue put PATH --key k one").error(Exit.USAGE)).contains("--partitions");
         assertThat(SERVER.client().checkExists().forPath(path)).isNull();
     }
 }

@@ -40,15 +40,19 @@ final class Run implements AutoCloseable {
                 .redirectError(err.toFile());
         builder.environment()
                 .keySet()
-                .removeIf(name ->
-                        name.startsWith("BATON_") || name.endsWith("JAVA_OPTIONS") || name.equals("JAVA_TOOL_OPTIONS"));
+                .removeIf(name -> name.startsWith("BATON_") || name.matches(".*JAVA(_TOOL)?_OPT(ION)?S"));
         builder.environment().putAll(environment);
         process = builder.start();
     }
 
     static List<String> java(Path jar, List<String> options, String... args) {
-        List<String> command = new ArrayList<>(
-                List.of(JAVA, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx256m"));
+        List<String> command = new ArrayList<>(List.of(
+                JAVA,
+                "-XX:TieredStopAtLevel=1",
+                "-XX:CompileThresholdScaling=10",
+                "-XX:+UseSerialGC",
+                "-XX:-UsePerfData",
+                "-Xmx256m"));
         command.addAll(options);
         command.addAll(List.of("-jar", jar.toString()));
         command.addAll(List.of(args));
@@ -56,10 +60,11 @@ final class Run implements AutoCloseable {
     }
 
     /** The command line for these arguments. Classes that a first run has archived make each later start cheaper. */
-    static synchronized List<String> baton(String connectString, String... args) throws Exception {
+    static synchronized List<String> baton(String... args) throws Exception {
         if (!archived) {
             List<String> options = List.of("-XX:ArchiveClassesAtExit=" + CLASS_ARCHIVE);
-            String words = "routes register /warm-up service host:1 --connect-timeout=1m -c " + connectString + " true";
+            String words = "routes register /warm-up service host:1 --connect-timeout=1m -c "
+                    + OnOneServer.SERVER.connectString() + " true";
             List<String> first = java(JAR, options, words.split(" "));
             try (Run run = new Run(JAR.getParent(), Map.of(), first)) {
                 run.exits(0);
@@ -158,6 +163,11 @@ final class Run implements AutoCloseable {
         List<ProcessHandle> descendants = process.descendants().toList();
         process.destroyForcibly().onExit().join();
         descendants.forEach(ProcessHandle::destroyForcibly);
+        // Or one might still write to the directory while JUnit deletes it.
+        await().atMost(PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(20))
+                .until(() -> descendants.stream().map(ProcessHandle::pid).noneMatch(Run::isRunning));
     }
 
     @Override

@@ -35,7 +35,7 @@ class ServeIT extends OnOneServer {
         RouteRegistry registry = RouteRegistry.of(SESSION, path);
         ServiceDescriptor orders = ServiceDescriptor.of("orders").withAccessToken("s3cret");
         keep(registry.register(orders, Endpoint.of("one", 80), PATIENCE));
-        serve("--routes PATH --max-waiting 2");
+        serve("--registry PATH --max-waiting 2");
         RouteReplica replica = RouteReplica.empty();
         String snapshot = get("/routes").body();
         assertThat(snapshot).doesNotContain("s3cret");
@@ -74,7 +74,7 @@ class ServeIT extends OnOneServer {
 
     @Test
     void refusesBadRequestsWithAReason() throws Exception {
-        serve("--routes PATH");
+        serve("--registry PATH");
         assertRefused(get("/routes/delta"), 400, "cursor is missing");
         assertRefused(get("/routes/delta?cursor=&wait=soon"), 400, "not a duration");
         assertRefused(get("/routes/delta?cursor=&wait=2m"), 400, "at most 60 s");
@@ -98,7 +98,7 @@ class ServeIT extends OnOneServer {
         keep(RouteRegistry.of(SESSION, path)
                 .register(ServiceDescriptor.of("orders"), Endpoint.of("one", 80), PATIENCE));
         Link link = keep(SERVER.newLink());
-        serve("--routes PATH -c " + link.connectString());
+        serve("--registry PATH -c " + link.connectString());
         assertThat(get("/health").body())
                 .isEqualTo("{\"status\":\"up\",\"session\":\"connected\",\"routesStaleMillis\":0}");
         assertThat(get("/metrics").body()).containsPattern("baton_session_state\\{.*state=\"connected\"} 1");
@@ -122,7 +122,7 @@ class ServeIT extends OnOneServer {
         String program = tool("chromium", "chromium-browser", "google-chrome");
         LocalZooKeeper own = keep(LocalZooKeeper.start());
         Shop shop = keep(new Shop(own.connectString(), ""));
-        Run server = baton("serve --port 0 -c " + own.connectString());
+        Run server = baton("serve --port 0 --connect-timeout=1m -c " + own.connectString());
         Browser browser = keep(new Browser(program, directory));
         String url = server.awaitOutput("(http://127\\.0\\.0\\.1:\\d+/) ");
         browser.open(url);

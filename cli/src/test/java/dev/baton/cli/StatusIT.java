@@ -39,7 +39,7 @@ class StatusIT extends OnOneServer {
         JsonNode status = baton("status PATH --json -c " + link.connectString()).json();
         assertThat(status.at("/locks/2/holders/0/token").asLong()).isEqualTo(shop.stockHold.token());
         assertThat(status.at("/locks/2/holders/0/ageMillis").asLong()).isPositive();
-        assertThat(status.at("/elections/0/master/id").asText()).isEqualTo("billing-1");
+        assertThat(status.at("/elections/0/master/label").asText()).isEqualTo("billing-1");
         assertThat(status.at("/queues/0/dead").asInt()).isEqualTo(1);
         assertThat(status.toString()).doesNotContain(Shop.ACCESS_TOKEN);
         assertThat(link.requests()).isNotEmpty().noneMatch(SeenRequest::isWrite);
