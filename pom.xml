@@ -50,7 +50,7 @@
     <!-- Failsafe would ignore -DskipTests. -->
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
-    <!-- The launcher builds in a folder of its own, so that verify never takes over classes that skipped the checks. -->
+    <!-- The scripts build in folders of their own, so that verify never takes over classes that skipped the checks. -->
     <build.folder>target</build.folder>
   </properties>
 

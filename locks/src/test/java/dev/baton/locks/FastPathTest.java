@@ -33,6 +33,8 @@ class FastPathTest extends LockTestBase {
 
     @Test
     void aListingSentWithACreateThatFailedIsNotTrusted(Link link) throws Exception {
+        // So that only the lock's own node is missing, whichever test runs first.
+        zooKeeper.client().create().creatingParentsIfNeeded().forPath(path + "-neighbour");
         assertThat(lock(link).acquire(LONG).isValid()).isTrue();
         assertThat(listings(link)).isEqualTo(2);
     }

@@ -21,6 +21,7 @@ final class Line {
     private @Nullable Contender lastPlaced;
     private long lostBeforeLastPlaced;
     private @Nullable Call<?> listing;
+    private long listings;
     private boolean parentSeen;
     private int staying;
 
@@ -101,14 +102,23 @@ final class Line {
     /** Shows the contender the next listing to arrive. Replies keep their order, so that one is later than its create. */
     void show(Contender contender) {
         awaitingListing.add(contender);
-        list();
+        if (listing == null) {
+            list();
+        }
     }
 
+    /** Sends a listing, in place of any that is under way. */
     void list() {
-        if (listing == null) {
-            Request.GetChildren request = new Request.GetChildren(path, false);
-            listing = session.retrying(request, result -> listed(request, result));
+        if (listing != null) {
+            listing.cancel();
         }
+        long number = ++listings;
+        Request.GetChildren request = new Request.GetChildren(path, false);
+        listing = session.retrying(request, result -> {
+            if (number == listings) {
+                listed(request, result);
+            }
+        });
     }
 
     private void listed(Request<?> request, Result<Request.Children> result) {

@@ -156,10 +156,20 @@ public final class OwnNode {
             state = new Recovering();
             search();
         } else if (result.is(Code.NONODE) && result.failedOp() == own && wanted) {
-            state = new Recovering();
-            Parents.ensure(session, Paths.parent(path), this::parentMade, this::failed);
+            makeParent();
         } else {
             failed(session.core().error(request, result));
+        }
+    }
+
+    /** Usually only the parent is missing, so the first try sends the node right behind it. */
+    private void makeParent() {
+        state = new Recovering();
+        if (parentUnused) {
+            Parents.ensure(session, Paths.parent(path), this::parentMade, this::failed);
+        } else {
+            session.send(Parents.create(Paths.parent(path)), shownByTheNode -> {});
+            parentMade();
         }
     }
 

@@ -14,7 +14,7 @@ public final class Parents {
      * first that exists. A container can be reaped at any time, so whatever follows must still expect NONODE.
      */
     public static void ensure(Session session, String path, Runnable onExists, Consumer<BatonException> onError) {
-        Request.Write create = Request.write(Op.create(path, Op.NO_DATA, CreateMode.CONTAINER));
+        Request.Write create = create(path);
         session.retrying(create, result -> {
             if (result.isOk() || result.is(Code.NODEEXISTS)) {
                 onExists.run();
@@ -25,6 +25,10 @@ public final class Parents {
                 onError.accept(session.core().error(create, Result.failed(result.code())));
             }
         });
+    }
+
+    static Request.Write create(String path) {
+        return Request.write(Op.create(path, Op.NO_DATA, CreateMode.CONTAINER));
     }
 
     /** For a parent that was made for this child in vain: the server reaps a container only once it has had a child. */

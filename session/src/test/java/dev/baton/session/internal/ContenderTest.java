@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.session.EndReason;
 import java.time.Duration;
+import org.apache.zookeeper.KeeperException.Code;
 import org.junit.jupiter.api.Test;
 
 /** Orders of replies and moments in time that a real server gives too rarely to test on. */
@@ -29,6 +30,20 @@ class ContenderTest {
         session.answerListing(name);
         assertThat(contender.placed()).isCompleted();
         assertThat(contender.granted()).isNotDone();
+    }
+
+    @Test
+    void aMissingParentCostsOneMoreRoundTrip() {
+        Contender contender = join();
+        session.refuse(Code.NONODE); // The create.
+        session.refuse(Code.NONODE); // The listing behind it.
+        assertThat(session.unanswered())
+                .as("the parent, the node and a listing")
+                .isEqualTo(3);
+
+        session.refuse(Code.NODEEXISTS); // Another client was quicker.
+        session.answerListing(session.answerCreate(0));
+        assertThat(contender.granted()).isCompleted();
     }
 
     @Test

@@ -48,8 +48,16 @@ final class ScriptedSession implements Wire, Loop {
         unanswered.remove().reply().accept(Result.ok(new Request.Children(List.of(names), new Stat())));
     }
 
+    void refuse(Code why) {
+        unanswered.remove().reply().accept(Result.failed(why));
+    }
+
     void loseReply() {
-        unanswered.remove().reply().accept(Result.failed(Code.CONNECTIONLOSS));
+        refuse(Code.CONNECTIONLOSS);
+    }
+
+    int unanswered() {
+        return unanswered.size();
     }
 
     @Override
