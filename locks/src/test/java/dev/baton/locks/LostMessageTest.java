@@ -173,9 +173,10 @@ class LostMessageTest extends LockTestBase {
                     .hasMessageContaining(path);
         }
         roundTrip(session);
+        // One for the first lock. For the second: its node, the parent with the node behind it, and two ancestors.
         assertThat(link.requests())
                 .filteredOn(request -> request.kind() == SeenRequest.Kind.CREATE)
-                .hasSize(4);
+                .hasSize(6);
     }
 
     private static List<ACL> anyoneMay(int rights) {
