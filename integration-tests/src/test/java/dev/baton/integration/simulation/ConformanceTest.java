@@ -216,6 +216,8 @@ class ConformanceTest {
 
         peer.loseNextReply();
         assertThat(peer.write(Op.create(a, DATA, EPHEMERAL)).code()).isEqualTo(Code.CONNECTIONLOSS);
+        // The client fails its unsent requests after its unanswered ones, so one sent at once could be among them.
+        peer.await(() -> peer.wasDisconnected && peer.connected);
 
         assertThat(peer.write(Op.check(a)).code()).isEqualTo(Code.OK);
         assertThat(peer.session).isEqualTo(session);

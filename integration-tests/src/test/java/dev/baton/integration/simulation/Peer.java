@@ -30,6 +30,7 @@ abstract class Peer implements Wire.Listener {
     final List<Heard> heard = new CopyOnWriteArrayList<>();
     volatile long session;
     volatile boolean connected;
+    volatile boolean wasDisconnected;
     volatile boolean ended;
 
     abstract Wire wire();
@@ -102,6 +103,7 @@ abstract class Peer implements Wire.Listener {
     @Override
     public void disconnected() {
         connected = false;
+        wasDisconnected = true;
     }
 
     @Override
