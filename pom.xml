@@ -387,7 +387,7 @@
         <artifactId>maven-javadoc-plugin</artifactId>
         <configuration>
           <doclint>all,-missing</doclint>
-          <excludePackageNames>*.internal</excludePackageNames>
+          <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
           <detectOfflineLinks>false</detectOfflineLinks>
           <quiet>true</quiet>
         </configuration>

@@ -1,6 +1,6 @@
 package dev.baton.cli;
 
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

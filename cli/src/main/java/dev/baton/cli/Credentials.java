@@ -2,7 +2,7 @@ package dev.baton.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

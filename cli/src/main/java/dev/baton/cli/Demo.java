@@ -13,10 +13,10 @@ import dev.baton.registry.Endpoint;
 import dev.baton.registry.RouteRegistry;
 import dev.baton.registry.RouteTable;
 import dev.baton.session.SessionManager;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.Errand;
-import dev.baton.session.internal.Request;
+import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.wire.Request;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -164,9 +164,9 @@ final class Demo {
     }
 
     static String read(SessionManager session, String path) throws InterruptedException {
-        Errand errand = new Errand(Core.of(session), Deadline.after(PATIENCE)).synced();
+        BlockingClient client = new BlockingClient(Core.of(session), Deadline.after(PATIENCE)).synced();
         return new String(
-                errand.read(new Request.GetData(path, false)).orElseThrow().data(), UTF_8);
+                client.read(new Request.GetData(path, false)).orElseThrow().data(), UTF_8);
     }
 
     private static void heading(String text) {

@@ -3,11 +3,11 @@ package dev.baton.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.baton.session.SessionManager;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.Errand;
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Request;
+import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Request;
 import dev.baton.testkit.LocalZooKeeper;
 import java.time.Duration;
 import java.util.UUID;
@@ -66,7 +66,7 @@ final class DemoCommand implements Callable<Integer> {
     /** The demo's own subtree. It is closed after the workers are gone, so nobody can fill it again. */
     private record Scratch(SessionManager session, String root) implements AutoCloseable {
         static Scratch create(SessionManager session, String root) throws InterruptedException {
-            new Errand(Core.of(session), Deadline.after(Demo.PATIENCE))
+            new BlockingClient(Core.of(session), Deadline.after(Demo.PATIENCE))
                     .write(Request.write(Op.create(root, new byte[0], CreateMode.PERSISTENT)));
             return new Scratch(session, root);
         }

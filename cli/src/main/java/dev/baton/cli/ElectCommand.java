@@ -4,7 +4,7 @@ import dev.baton.election.CandidateState;
 import dev.baton.election.Election;
 import dev.baton.session.Grant;
 import dev.baton.session.SessionManager;
-import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.runtime.Deadline;
 import java.time.Duration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

@@ -1,7 +1,7 @@
 package dev.baton.cli;
 
 import dev.baton.session.InvalidInputException;
-import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.wire.Paths;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 

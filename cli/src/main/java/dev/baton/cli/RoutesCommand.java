@@ -10,7 +10,7 @@ import dev.baton.registry.RouteTable;
 import dev.baton.registry.ServiceDescriptor;
 import dev.baton.session.SessionEvent;
 import dev.baton.session.SessionManager;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -9,7 +9,7 @@ import dev.baton.registry.RouteTable;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.SessionManager;
 import dev.baton.session.SessionState;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 import java.net.URI;
 import java.net.URLDecoder;
 import java.time.Duration;

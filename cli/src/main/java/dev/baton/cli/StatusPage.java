@@ -3,7 +3,7 @@ package dev.baton.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

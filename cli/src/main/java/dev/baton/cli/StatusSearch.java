@@ -16,15 +16,15 @@ import dev.baton.session.InvalidInputException;
 import dev.baton.session.Participant;
 import dev.baton.session.SessionManager;
 import dev.baton.session.SessionState;
-import dev.baton.session.internal.ContenderName;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.Errand;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Result;
-import dev.baton.session.internal.Role;
-import dev.baton.session.internal.Roster;
+import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.line.ContenderName;
+import dev.baton.session.internal.line.LineListing;
+import dev.baton.session.internal.line.Role;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.wire.Paths;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -51,7 +51,7 @@ final class StatusSearch {
 
     private final SessionManager session;
     private final Deadline deadline;
-    private final Errand errand;
+    private final BlockingClient client;
     private final Status found;
     private final Deque<String> toVisit = new ArrayDeque<>();
     private final Set<String> triedAsRegistry = new HashSet<>();
@@ -59,7 +59,7 @@ final class StatusSearch {
     private StatusSearch(SessionManager session, String root, Duration timeout) {
         this.session = session;
         this.deadline = Deadline.after(timeout);
-        this.errand = new Errand(Core.of(session), deadline);
+        this.client = new BlockingClient(Core.of(session), deadline);
         this.found = Status.start(root);
     }
 
@@ -69,7 +69,7 @@ final class StatusSearch {
 
     private Status search() throws InterruptedException {
         // Not being able to read the root is an error, unlike any node below it.
-        errand.synced().read(new Request.GetData(found.path(), false));
+        client.synced().read(new Request.GetData(found.path(), false));
         toVisit.add(found.path());
         try {
             int seen = 0;
@@ -101,7 +101,7 @@ final class StatusSearch {
                 .limit(Math.min(NODES_PER_READ, toVisit.size()))
                 .toList();
         List<Result<Request.Node>> nodes =
-                errand.read(new Request.GetMany(paths)).orElseThrow();
+                client.read(new Request.GetMany(paths)).orElseThrow();
         for (int i = 0; i < paths.size(); i++) {
             try {
                 if (nodes.get(i).isOk()) {
@@ -127,7 +127,7 @@ final class StatusSearch {
     }
 
     private void visitParent(String path, boolean hasData) throws InterruptedException {
-        List<String> children = errand.children(path);
+        List<String> children = client.children(path);
         boolean isRoot = path.equals("/");
         if (!isRoot && children.contains("epoch") && Election.existsAt(session, path, timeLeft())) {
             readElection(path);
@@ -152,10 +152,10 @@ final class StatusSearch {
 
     private void readLine(String path, List<ContenderName> line) throws InterruptedException {
         Set<Role> roles = line.stream().map(ContenderName::role).collect(Collectors.toSet());
-        List<Participant> first = Roster.list(errand, path, MOST_LISTED);
+        List<Participant> first = LineListing.list(client, path, MOST_LISTED);
         if (!first.isEmpty() && first.get(first.size() - 1).isHolder() && line.size() > MOST_LISTED) {
             // Readers that are not listed would be counted as waiting.
-            first = Roster.list(errand, path, Integer.MAX_VALUE);
+            first = LineListing.list(client, path, Integer.MAX_VALUE);
         }
         int total = first.size() < MOST_LISTED ? first.size() : Math.max(first.size(), line.size());
         if (roles.contains(Role.TURN)) {

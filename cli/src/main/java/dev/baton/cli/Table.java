@@ -1,6 +1,6 @@
 package dev.baton.cli;
 
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

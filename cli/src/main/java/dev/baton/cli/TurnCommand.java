@@ -3,7 +3,7 @@ package dev.baton.cli;
 import dev.baton.queues.Ticket;
 import dev.baton.queues.TurnQueue;
 import dev.baton.session.SessionManager;
-import dev.baton.session.internal.Core;
+import dev.baton.session.internal.client.Core;
 import java.time.Duration;
 import picocli.CommandLine.Command;
 

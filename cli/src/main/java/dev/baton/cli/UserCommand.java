@@ -2,7 +2,7 @@ package dev.baton.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;

@@ -6,15 +6,15 @@ import dev.baton.session.EndReason;
 import dev.baton.session.Grant;
 import dev.baton.session.GrantLostException;
 import dev.baton.session.Subscription;
-import dev.baton.session.internal.Backoff;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Futures;
-import dev.baton.session.internal.Lease;
-import dev.baton.session.internal.LeasedGrant;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Scope;
-import dev.baton.session.internal.Session;
-import dev.baton.session.internal.WatchKind;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.client.Lease;
+import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.recipe.LeasedGrant;
+import dev.baton.session.internal.runtime.Backoff;
+import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Scope;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.WatchKind;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -136,7 +136,7 @@ final class Candidacy implements Core.Observer, Place.Listener, Claim.Listener {
     private void bid(Place place) {
         enter(new Bidding(place));
         long since = core.loop().now();
-        scope.read(place.session(), new Request.GetData(layout.epoch(), false), this::failed, epoch -> {
+        place.session().read(scope, new Request.GetData(layout.epoch(), false), this::failed, epoch -> {
             // No epoch means a first master, unless the tree has vanished from under an earlier one.
             boolean nobodyAtWork = epoch == null ? !sawElection : layout.isReleased(epoch);
             sawElection = true;
@@ -162,7 +162,7 @@ final class Candidacy implements Core.Observer, Place.Listener, Claim.Listener {
 
     private void lookAtMaster(Place place) {
         boolean watch = place.isAtFront();
-        scope.read(place.session(), new Request.GetData(layout.master(), watch), this::failed, master -> {
+        place.session().read(scope, new Request.GetData(layout.master(), watch), this::failed, master -> {
             if (master == null) {
                 bid(place);
             } else {
@@ -207,8 +207,12 @@ final class Candidacy implements Core.Observer, Place.Listener, Claim.Listener {
             return;
         }
         Claim claim = winner.claim();
-        LeasedGrant term =
-                lease.grant("The term as master of " + layout.path(), claim.token(), claim.guards(), this::termEnded);
+        LeasedGrant term = LeasedGrant.begin(
+                winner.place().session(),
+                "The term as master of " + layout.path(),
+                claim.token(),
+                claim.guards(),
+                this::termEnded);
         Grant usersView = status.termBegan(term, winner.since());
         enter(new Leading(winner.place(), claim, term));
         duties.begin(term, usersView);

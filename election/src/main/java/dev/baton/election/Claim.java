@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.BatonException;
 import dev.baton.session.LimitExceededException;
-import dev.baton.session.internal.Backoff;
-import dev.baton.session.internal.Call;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Result;
-import dev.baton.session.internal.Scope;
-import dev.baton.session.internal.Session;
-import dev.baton.session.internal.WatchKind;
+import dev.baton.session.internal.client.Call;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.runtime.Backoff;
+import dev.baton.session.internal.runtime.Scope;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
+import dev.baton.session.internal.wire.WatchKind;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -200,7 +200,7 @@ final class Claim {
     }
 
     private void verify(String path) {
-        watching.read(session, new Request.GetData(path, true), listener::failed, node -> {
+        session.read(watching, new Request.GetData(path, true), listener::failed, node -> {
             if (node == null || node.stat().getCzxid() != token) {
                 listener.damaged();
             }

@@ -4,10 +4,10 @@ import dev.baton.session.BatonException;
 import dev.baton.session.EndReason;
 import dev.baton.session.Grant;
 import dev.baton.session.GrantLostException;
-import dev.baton.session.internal.CallbackPool;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Lane;
-import dev.baton.session.internal.LeasedGrant;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.recipe.LeasedGrant;
+import dev.baton.session.internal.runtime.CallbackPool;
+import dev.baton.session.internal.runtime.OrderedExecutor;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -25,7 +25,7 @@ final class Duties {
 
     private final Core core;
     private final Layout layout;
-    private final Lane lane;
+    private final OrderedExecutor inOrder;
     private final @Nullable ElectionListener listener;
     private final @Nullable LeaderTask task;
     private final AtomicInteger running = new AtomicInteger();
@@ -37,7 +37,7 @@ final class Duties {
     Duties(Core core, Layout layout, @Nullable ElectionListener listener, @Nullable LeaderTask task) {
         this.core = core;
         this.layout = layout;
-        this.lane = core.newLane();
+        this.inOrder = core.newOrderedExecutor();
         this.listener = listener;
         this.task = task;
     }
@@ -105,7 +105,7 @@ final class Duties {
             then.accept(true);
             return;
         }
-        lane.execute(() -> {
+        inOrder.execute(() -> {
             listenerThread = Thread.currentThread();
             boolean returned = false;
             try {

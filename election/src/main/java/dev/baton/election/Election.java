@@ -6,10 +6,10 @@ import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.Grant;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.SessionManager;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.Errand;
-import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.wire.Paths;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -42,7 +42,7 @@ public interface Election extends AutoCloseable {
 
     /** Whether an election has been held at the path, even if nobody stands now. For tools that browse a tree. */
     static boolean existsAt(SessionManager session, String path, Duration timeout) throws InterruptedException {
-        return new Layout(Paths.checked(path)).exists(new Errand(Core.of(session), Deadline.after(timeout)));
+        return new Layout(Paths.checked(path)).exists(new BlockingClient(Core.of(session), Deadline.after(timeout)));
     }
 
     String candidateId();

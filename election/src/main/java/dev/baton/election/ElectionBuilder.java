@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.LimitExceededException;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.Limits;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.runtime.Text;
+import dev.baton.session.internal.wire.Limits;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;

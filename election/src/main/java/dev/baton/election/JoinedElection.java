@@ -4,11 +4,11 @@ import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.Grant;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.Errand;
-import dev.baton.session.internal.Futures;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -87,7 +87,7 @@ final class JoinedElection implements Election {
     @Override
     public List<Candidate> candidates(Duration timeout) throws InterruptedException {
         checkOpen();
-        return layout.listCandidates(new Errand(core, Deadline.after(timeout)));
+        return layout.listCandidates(new BlockingClient(core, Deadline.after(timeout)));
     }
 
     @Override

@@ -1,10 +1,10 @@
 package dev.baton.election;
 
 import dev.baton.session.IncompatibleException;
-import dev.baton.session.internal.Errand;
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.StoredFormat;
+import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.recipe.StoredFormat;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Request;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -73,22 +73,22 @@ record Layout(String path) {
                 .toList();
     }
 
-    boolean exists(Errand errand) throws InterruptedException {
-        return errand.synced()
+    boolean exists(BlockingClient client) throws InterruptedException {
+        return client.synced()
                 .read(new Request.GetData(epoch(), false))
                 .filter(node -> EPOCH.matches(node.data()))
                 .isPresent();
     }
 
-    List<Candidate> listCandidates(Errand errand) throws InterruptedException {
-        List<String> paths = inOrder(errand.synced().children(candidates())).stream()
+    List<Candidate> listCandidates(BlockingClient client) throws InterruptedException {
+        List<String> paths = inOrder(client.synced().children(candidates())).stream()
                 .map(this::candidate)
                 .toList();
-        byte[] masterRecord = errand.read(new Request.GetData(master(), false))
+        byte[] masterRecord = client.read(new Request.GetData(master(), false))
                 .map(Request.Node::data)
                 .orElse(Op.NO_DATA);
         List<Candidate> found = new ArrayList<>();
-        errand.nodes(paths).forEach((nodePath, node) -> {
+        client.nodes(paths).forEach((nodePath, node) -> {
             if (Nomination.isRecord(node.data())) {
                 found.add(Nomination.parse(nodePath, node.data())
                         .asCandidate(node.stat(), Arrays.equals(node.data(), masterRecord)));

@@ -6,16 +6,17 @@ import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.Subscription;
-import dev.baton.session.internal.Backoff;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.Errand;
-import dev.baton.session.internal.Feed;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Scope;
-import dev.baton.session.internal.Session;
-import dev.baton.session.internal.Subscribers;
-import dev.baton.session.internal.WatchKind;
+import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.recipe.UserListener;
+import dev.baton.session.internal.runtime.Backoff;
+import dev.baton.session.internal.runtime.ChangeSignal;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.runtime.Scope;
+import dev.baton.session.internal.runtime.Subscribers;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.WatchKind;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -33,7 +34,7 @@ final class MasterWatch implements ElectionObserver, Core.Observer {
     private final Layout layout;
     private final Scope scope = new Scope();
     private final Subscribers<Consumer<MasterView>> listeners = new Subscribers<>();
-    private final Changes changes = new Changes();
+    private final ChangeSignal changes = new ChangeSignal();
     private Subscription sessionEvents = () -> {};
     private int failures;
     private volatile MasterView view = MasterView.NOT_KNOWN;
@@ -61,7 +62,7 @@ final class MasterWatch implements ElectionObserver, Core.Observer {
     public void connected(Session session) {
         scope.reset();
         // This server may lag behind the one that told others of a new master.
-        scope.read(session, new Request.Sync("/"), cause -> failed(session, cause), synced -> read(session));
+        session.read(scope, new Request.Sync("/"), cause -> failed(session, cause), synced -> read(session));
     }
 
     @Override
@@ -84,12 +85,12 @@ final class MasterWatch implements ElectionObserver, Core.Observer {
             read(session);
         }));
         Consumer<BatonException> onError = cause -> failed(session, cause);
-        scope.read(session, new Request.GetData(layout.master(), true), onError, node -> {
+        session.read(scope, new Request.GetData(layout.master(), true), onError, node -> {
             show(node == null ? MasterView.NONE : viewOf(node), null);
             failures = 0;
             if (node == null) {
                 // Only this kind of read can watch a node that is missing.
-                scope.read(session, new Request.Exists(layout.master(), true), onError, made -> {
+                session.read(scope, new Request.Exists(layout.master(), true), onError, made -> {
                     if (made != null) {
                         read(session);
                     }
@@ -143,7 +144,7 @@ final class MasterWatch implements ElectionObserver, Core.Observer {
     @Override
     public Subscription addListener(Consumer<MasterView> listener) {
         requireNonNull(listener, "listener");
-        Feed<MasterView> feed = new Feed<>(core, next -> {
+        UserListener<MasterView> feed = new UserListener<>(core, next -> {
             if (!closed) {
                 listener.accept(next);
             }
@@ -154,7 +155,7 @@ final class MasterWatch implements ElectionObserver, Core.Observer {
     @Override
     public List<Candidate> candidates(Duration timeout) throws InterruptedException {
         checkOpen();
-        return layout.listCandidates(new Errand(core, Deadline.after(timeout)));
+        return layout.listCandidates(new BlockingClient(core, Deadline.after(timeout)));
     }
 
     @Override

@@ -1,7 +1,7 @@
 package dev.baton.election;
 
 import dev.baton.session.IncompatibleException;
-import dev.baton.session.internal.StoredFormat;
+import dev.baton.session.internal.recipe.StoredFormat;
 import java.time.Instant;
 import org.apache.zookeeper.data.Stat;
 

@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.baton.session.BatonException;
 import dev.baton.session.GrantLostException;
 import dev.baton.session.Subscription;
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.OwnNode;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Scope;
-import dev.baton.session.internal.Session;
-import dev.baton.session.internal.Subscribers;
-import dev.baton.session.internal.WatchKind;
+import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.recipe.OwnNode;
+import dev.baton.session.internal.runtime.Scope;
+import dev.baton.session.internal.runtime.Subscribers;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Paths;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.WatchKind;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -103,7 +103,7 @@ final class Place {
 
     private void survey() {
         round.reset();
-        round.read(session, new Request.GetChildren(layout.candidates(), false), listener::displaced, children -> {
+        session.read(round, new Request.GetChildren(layout.candidates(), false), listener::displaced, children -> {
             List<String> names = new ArrayList<>(Layout.inOrder(children == null ? List.of() : children.names()));
             names.removeAll(strangers);
             int position = names.indexOf(Paths.name(node.path()));
@@ -136,7 +136,7 @@ final class Place {
         Scope watching = new Scope();
         ahead.put(name, watching);
         watching.hold(session.watch(path, WatchKind.DATA, event -> surveyAfter(name)));
-        watching.read(session, new Request.GetData(path, true), listener::displaced, found -> {
+        session.read(watching, new Request.GetData(path, true), listener::displaced, found -> {
             if (found == null) {
                 surveyAfter(name);
             } else if (found.stat().getEphemeralOwner() == 0) {

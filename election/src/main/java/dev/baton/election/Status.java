@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.baton.session.BatonException;
 import dev.baton.session.EndReason;
 import dev.baton.session.Grant;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.ForwardingGrant;
-import dev.baton.session.internal.LeasedGrant;
-import dev.baton.session.internal.Loop;
-import dev.baton.session.internal.Meters;
-import dev.baton.session.internal.Scope;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.recipe.ForwardingGrant;
+import dev.baton.session.internal.recipe.LeasedGrant;
+import dev.baton.session.internal.runtime.ChangeSignal;
+import dev.baton.session.internal.runtime.Loop;
+import dev.baton.session.internal.runtime.Meters;
+import dev.baton.session.internal.runtime.Scope;
+import dev.baton.session.internal.runtime.Text;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
@@ -34,7 +35,7 @@ final class Status {
     private final Counter won;
     private final Map<EndReason, Counter> ended = new EnumMap<>(EndReason.class);
     private final Timer vacancies;
-    private final Changes changes = new Changes();
+    private final ChangeSignal changes = new ChangeSignal();
     private volatile CandidateState state = CandidateState.JOINING;
     private volatile @Nullable LeasedGrant term;
     private volatile Optional<Grant> usersTerm = Optional.empty();
@@ -146,7 +147,7 @@ final class Status {
         return Optional.ofNullable(failure);
     }
 
-    Changes changes() {
+    ChangeSignal changes() {
         return changes;
     }
 

@@ -1,9 +1,9 @@
 package dev.baton.election;
 
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Scope;
-import dev.baton.session.internal.Session;
-import dev.baton.session.internal.WatchKind;
+import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.runtime.Scope;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.WatchKind;
 import java.util.OptionalInt;
 import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher.Event.EventType;
@@ -20,7 +20,7 @@ final class StepDownWatch {
 
     /** Watches until the scope is reset. An epoch that is missing, unreadable or foreign is left for a bid to find. */
     StepDownWatch(Scope scope, Session session, Layout layout) {
-        scope.read(session, new Request.GetData(layout.epoch(), true), unusable -> {}, epoch -> {
+        session.read(scope, new Request.GetData(layout.epoch(), true), unusable -> {}, epoch -> {
             if (epoch != null && !layout.isReleased(epoch)) {
                 versionSeen = epoch.stat().getVersion();
                 scope.hold(session.watch(layout.epoch(), WatchKind.DATA, this::see));

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.session.IncompatibleException;
-import dev.baton.session.internal.Request;
+import dev.baton.session.internal.wire.Request;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.zookeeper.ZooKeeper;
 import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.EnumSource.Mode;
@@ -59,6 +60,25 @@ class ArchitectureTest {
                 .check(classesOf(part));
     }
 
+    @Test
+    void eachPackageOfTheSessionUsesOnlyThoseBeforeIt() {
+        List<String> order = List.of("runtime", "wire", "client", "recipe", "line");
+        assertThat(classesOf(Part.SESSION).stream()
+                        .filter(type ->
+                                isInternal(type) && !type.getSimpleName().equals("package-info"))
+                        .map(type -> type.getPackageName().replace("dev.baton.session.internal.", "")))
+                .hasSameElementsAs(order);
+        for (int i = 1; i < order.size(); i++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage("..internal.(" + String.join("|", order.subList(0, i)) + ")")
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAPackage("..internal." + order.get(i))
+                    .check(classesOf(Part.SESSION));
+        }
+    }
+
     @ParameterizedTest
     @EnumSource(
             mode = Mode.EXCLUDE,
@@ -78,7 +98,7 @@ class ArchitectureTest {
     void recipesReachZooKeeperOnlyThroughTheWire(Part part) {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("dev.baton.session")
+                .resideOutsideOfPackages("dev.baton.session", "dev.baton.session.internal.wire")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.curator..")
@@ -94,7 +114,7 @@ class ArchitectureTest {
         assertThat(callersOf(WALL_CLOCK, part))
                 .isEqualTo(
                         part == Part.SESSION
-                                ? List.of("dev.baton.session.internal.SerialLoop.wallMillis()")
+                                ? List.of("dev.baton.session.internal.runtime.SerialLoop.wallMillis()")
                                 : List.of());
     }
 
@@ -157,6 +177,6 @@ class ArchitectureTest {
     }
 
     private static boolean isInternal(JavaClass type) {
-        return type.getPackageName().matches("dev\\.baton\\..*\\.internal");
+        return type.getPackageName().matches("dev\\.baton\\..*\\.internal(\\..*)?");
     }
 }

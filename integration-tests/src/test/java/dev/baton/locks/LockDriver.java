@@ -1,6 +1,6 @@
 package dev.baton.locks;
 
-import dev.baton.session.internal.LeasedGrant;
+import dev.baton.session.internal.recipe.LeasedGrant;
 import java.util.concurrent.CompletableFuture;
 
 /** The locks' entry points that do not block, for the simulation. */

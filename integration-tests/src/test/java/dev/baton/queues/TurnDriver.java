@@ -1,6 +1,6 @@
 package dev.baton.queues;
 
-import dev.baton.session.internal.Contender;
+import dev.baton.session.internal.line.Contender;
 
 /** The turn queue's entry point that does not block, for the simulation. */
 public final class TurnDriver {

@@ -1,13 +1,13 @@
 package dev.baton.locks;
 
 import dev.baton.session.DeadlineExceededException;
-import dev.baton.session.internal.Blame;
-import dev.baton.session.internal.Contender;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.Futures;
-import dev.baton.session.internal.LineMeters;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.line.Contender;
+import dev.baton.session.internal.line.LineMeters;
+import dev.baton.session.internal.line.TimeoutCause;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Text;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -26,16 +26,16 @@ final class Attempt<H extends Hold> {
 
     private final Core core;
     private final Supplier<String> path;
-    private final Blame.Lookup holders;
+    private final TimeoutCause.Lookup holders;
     private final CompletableFuture<?> leftLine;
     private final CompletableFuture<H> outcome = new CompletableFuture<>();
 
-    Attempt(Core core, String path, Blame.Lookup holders, CompletableFuture<?> leftLine) {
+    Attempt(Core core, String path, TimeoutCause.Lookup holders, CompletableFuture<?> leftLine) {
         this(core, () -> path, holders, leftLine);
     }
 
     /** The path is that of the lock being waited for at the time. */
-    Attempt(Core core, Supplier<String> path, Blame.Lookup holders, CompletableFuture<?> leftLine) {
+    Attempt(Core core, Supplier<String> path, TimeoutCause.Lookup holders, CompletableFuture<?> leftLine) {
         this.core = core;
         this.path = path;
         this.holders = holders;
@@ -75,7 +75,7 @@ final class Attempt<H extends Hold> {
     H await(Deadline deadline) throws InterruptedException {
         String why;
         try {
-            why = Blame.await(core, outcome, deadline, holders);
+            why = TimeoutCause.await(core, outcome, deadline, holders);
         } catch (InterruptedException e) {
             abandon(e);
             throw e;

@@ -6,10 +6,10 @@ import dev.baton.session.BatonException;
 import dev.baton.session.EndReason;
 import dev.baton.session.Subscription;
 import dev.baton.session.WriteConflictException;
-import dev.baton.session.internal.Lease;
-import dev.baton.session.internal.LeasedGrant;
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.OwnNode;
+import dev.baton.session.internal.client.Lease;
+import dev.baton.session.internal.recipe.LeasedGrant;
+import dev.baton.session.internal.recipe.OwnNode;
+import dev.baton.session.internal.wire.Op;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -61,7 +61,8 @@ final class DerivedGrant implements OwnNode.Listener {
         OwnNode own = requireNonNull(node);
         Lease lease = source.session().lease();
         if (lease.canGrant()) {
-            grant = lease.grant(what, source.token(), List.of(Op.check(own.path())), reason -> own.remove());
+            grant = LeasedGrant.begin(
+                    source.session(), what, source.token(), List.of(Op.check(own.path())), reason -> own.remove());
             granted.complete(grant);
         } else {
             awaitingLease = lease.whenGrantable(this::created);

@@ -9,18 +9,18 @@ import dev.baton.session.InvalidInputException;
 import dev.baton.session.LimitExceededException;
 import dev.baton.session.Participant;
 import dev.baton.session.SessionManager;
-import dev.baton.session.internal.Contender;
-import dev.baton.session.internal.ContenderName;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.Errand;
-import dev.baton.session.internal.Futures;
-import dev.baton.session.internal.Limits;
-import dev.baton.session.internal.LineMeters;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Role;
-import dev.baton.session.internal.Roster;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.line.Contender;
+import dev.baton.session.internal.line.ContenderName;
+import dev.baton.session.internal.line.LineListing;
+import dev.baton.session.internal.line.LineMeters;
+import dev.baton.session.internal.line.Role;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Text;
+import dev.baton.session.internal.wire.Limits;
+import dev.baton.session.internal.wire.Paths;
 import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.util.List;
@@ -108,7 +108,7 @@ public final class FairLock {
 
     /** The holders and then the waiters, in order. */
     public List<Participant> participants(Duration timeout) throws InterruptedException {
-        return Roster.list(new Errand(core, Deadline.after(timeout)).synced(), path, Integer.MAX_VALUE);
+        return LineListing.list(new BlockingClient(core, Deadline.after(timeout)).synced(), path, Integer.MAX_VALUE);
     }
 
     Hold acquire(Deadline deadline) throws InterruptedException {
@@ -118,7 +118,8 @@ public final class FairLock {
 
     Attempt<NodeHold> start(boolean waits) {
         Contender contender = Contender.join(core, path, role, label, waits);
-        Attempt<NodeHold> attempt = new Attempt<>(core, path, errand -> Roster.list(errand, path, 1), contender.gone());
+        Attempt<NodeHold> attempt =
+                new Attempt<>(core, path, client -> LineListing.list(client, path, 1), contender.gone());
         meters.track(contender, contender.granted());
         attempt.onAbandoned(meters, contender::leave);
         Futures.onDone(
@@ -132,7 +133,7 @@ public final class FairLock {
     Attempt<NodeHold> startBeside(NodeHold writer) {
         Contender contender = requireNonNull(writer.contender());
         Attempt<NodeHold> attempt =
-                new Attempt<>(core, path, errand -> List.of(), CompletableFuture.completedFuture(true));
+                new Attempt<>(core, path, client -> List.of(), CompletableFuture.completedFuture(true));
         // With the writer's number, the read node blocks exactly those whom the writer blocks.
         DerivedGrant reader = new DerivedGrant(writer.grant(), Contender.FORMAT.wrap(label));
         core.loop().execute(() -> {

@@ -4,17 +4,17 @@ import dev.baton.session.IncompatibleException;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.Participant;
 import dev.baton.session.SessionManager;
-import dev.baton.session.internal.ContenderName;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.Errand;
-import dev.baton.session.internal.Futures;
-import dev.baton.session.internal.Limits;
-import dev.baton.session.internal.LineMeters;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Role;
-import dev.baton.session.internal.Roster;
+import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.line.ContenderName;
+import dev.baton.session.internal.line.LineListing;
+import dev.baton.session.internal.line.LineMeters;
+import dev.baton.session.internal.line.Role;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.wire.Limits;
+import dev.baton.session.internal.wire.Paths;
+import dev.baton.session.internal.wire.Request;
 import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -67,7 +67,7 @@ public final class FairSemaphore {
     /** The limit of the semaphore at the path, or empty if none is stored there. For tools that browse a tree. */
     public static OptionalInt limitAt(SessionManager session, String path, Duration timeout)
             throws InterruptedException {
-        return new Errand(Core.of(session), Deadline.after(timeout))
+        return new BlockingClient(Core.of(session), Deadline.after(timeout))
                 .synced().read(new Request.GetData(Paths.checked(path), false)).stream()
                         .filter(node -> PermitSeeker.LIMIT.matches(node.data()))
                         .map(node ->
@@ -113,15 +113,16 @@ public final class FairSemaphore {
 
     /** The holders and then the waiters, in order. */
     public List<Participant> participants(Duration timeout) throws InterruptedException {
-        Errand errand = new Errand(core, Deadline.after(timeout)).synced();
+        BlockingClient client = new BlockingClient(core, Deadline.after(timeout)).synced();
         // The waiters first: one that is served in between then shows twice rather than not at all, and can be dropped.
-        List<String> waiting =
-                Roster.names(errand, path).stream().map(ContenderName::name).toList();
-        List<String> holding = errand.children(Permits.directory(path));
+        List<String> waiting = LineListing.names(client, path).stream()
+                .map(ContenderName::name)
+                .toList();
+        List<String> holding = client.children(Permits.directory(path));
         Set<String> served = holding.stream().map(Permits::idOf).collect(Collectors.toSet());
-        List<Participant> all = new ArrayList<>(read(errand, Permits.directory(path), holding, true));
+        List<Participant> all = new ArrayList<>(read(client, Permits.directory(path), holding, true));
         all.addAll(read(
-                errand,
+                client,
                 path,
                 waiting.stream()
                         .filter(name -> !served.contains(Permits.idOf(name)))
@@ -130,24 +131,24 @@ public final class FairSemaphore {
         return List.copyOf(all);
     }
 
-    private static List<Participant> read(Errand errand, String parent, List<String> names, boolean hold)
+    private static List<Participant> read(BlockingClient client, String parent, List<String> names, boolean hold)
             throws InterruptedException {
         List<String> paths = names.stream()
                 .filter(name -> Permits.countOf(name) > 0)
                 .map(name -> Paths.child(parent, name))
                 .toList();
-        return errand.nodes(paths).entrySet().stream()
-                .<Participant>map(node -> Roster.Entry.of(node.getKey(), node.getValue(), hold, true))
+        return client.nodes(paths).entrySet().stream()
+                .<Participant>map(node -> LineListing.Entry.of(node.getKey(), node.getValue(), hold, true))
                 .sorted(Comparator.comparingLong(Participant::token))
                 .toList();
     }
 
-    private List<Participant> someHolders(Errand errand) throws InterruptedException {
+    private List<Participant> someHolders(BlockingClient client) throws InterruptedException {
         String directory = Permits.directory(path);
         return read(
-                errand,
+                client,
                 directory,
-                errand.children(directory).stream().limit(HOLDERS_NAMED).toList(),
+                client.children(directory).stream().limit(HOLDERS_NAMED).toList(),
                 true);
     }
 

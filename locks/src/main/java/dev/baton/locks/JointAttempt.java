@@ -2,10 +2,10 @@ package dev.baton.locks;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Futures;
-import dev.baton.session.internal.Loop;
-import dev.baton.session.internal.Roster;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.line.LineListing;
+import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Loop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -29,7 +29,8 @@ final class JointAttempt {
         this.waits = waits;
         this.loop = core.loop();
         this.currentPath = locks.get(0).path();
-        this.whole = new Attempt<>(core, () -> currentPath, errand -> Roster.list(errand, currentPath, 1), leftLines);
+        this.whole =
+                new Attempt<>(core, () -> currentPath, client -> LineListing.list(client, currentPath, 1), leftLines);
     }
 
     static Attempt<JointHold> start(List<FairLock> locks, boolean waits) {

@@ -2,7 +2,7 @@ package dev.baton.locks;
 
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.GrantLostException;
-import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.runtime.Deadline;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

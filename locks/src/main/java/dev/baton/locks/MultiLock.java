@@ -1,7 +1,7 @@
 package dev.baton.locks;
 
 import dev.baton.session.InvalidInputException;
-import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.runtime.Deadline;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;

@@ -1,10 +1,10 @@
 package dev.baton.locks;
 
-import dev.baton.session.internal.Contender;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.ForwardingGrant;
-import dev.baton.session.internal.LeasedGrant;
-import dev.baton.session.internal.Role;
+import dev.baton.session.internal.line.Contender;
+import dev.baton.session.internal.line.Role;
+import dev.baton.session.internal.recipe.ForwardingGrant;
+import dev.baton.session.internal.recipe.LeasedGrant;
+import dev.baton.session.internal.runtime.Deadline;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package dev.baton.locks;
 
-import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.wire.Paths;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package dev.baton.locks;
 
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Futures;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.runtime.Futures;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -1,7 +1,7 @@
 package dev.baton.queues;
 
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Request;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Request;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;

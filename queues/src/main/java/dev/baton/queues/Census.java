@@ -2,7 +2,7 @@ package dev.baton.queues;
 
 import dev.baton.queues.internal.Counts;
 import dev.baton.queues.internal.Settings;
-import dev.baton.session.internal.Request;
+import dev.baton.session.internal.wire.Request;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

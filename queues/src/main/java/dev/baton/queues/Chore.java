@@ -1,8 +1,8 @@
 package dev.baton.queues;
 
 import dev.baton.session.Subscription;
-import dev.baton.session.internal.Futures;
-import dev.baton.session.internal.Loop;
+import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Loop;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;

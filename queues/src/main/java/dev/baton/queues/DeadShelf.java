@@ -5,13 +5,13 @@ import dev.baton.queues.internal.Letter;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.Put;
 import dev.baton.queues.internal.Waits;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.Errand;
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Result;
+import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Paths;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -88,7 +88,7 @@ final class DeadShelf extends EngineDeadLetters<Shelf.Entry> {
         List<Op> deletes = new ArrayList<>();
         entries.forEach(entry -> deletes.add(Op.delete(entry.path())));
         while (!deletes.isEmpty()) {
-            Result<?> result = new Errand(core, deadline).write(new Request.Write(List.copyOf(deletes)));
+            Result<?> result = new BlockingClient(core, deadline).write(new Request.Write(List.copyOf(deletes)));
             if (result.isOk()) {
                 break;
             }
@@ -100,7 +100,7 @@ final class DeadShelf extends EngineDeadLetters<Shelf.Entry> {
     /** Those that are still there, each with its path. */
     private List<Map.Entry<String, Letter>> letters(List<Shelf.Entry> entries, Deadline deadline)
             throws InterruptedException {
-        Map<String, Request.Node> nodes = new Errand(core, deadline).nodes(Shelf.paths(entries));
+        Map<String, Request.Node> nodes = new BlockingClient(core, deadline).nodes(Shelf.paths(entries));
         List<Map.Entry<String, Letter>> letters = new ArrayList<>();
         for (Shelf.Entry entry : entries) {
             Request.Node node = nodes.get(entry.path());

@@ -3,7 +3,7 @@ package dev.baton.queues;
 import dev.baton.queues.internal.Job;
 import dev.baton.session.BatonException;
 import dev.baton.session.OutcomeUnknownException;
-import dev.baton.session.internal.Op;
+import dev.baton.session.internal.wire.Op;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

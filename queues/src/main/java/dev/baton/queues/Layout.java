@@ -1,8 +1,8 @@
 package dev.baton.queues;
 
 import dev.baton.session.IncompatibleException;
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Paths;
 import java.util.List;
 
 /** Where a work queue keeps what. {@code docs/formats.md} describes each node. */

@@ -2,10 +2,10 @@ package dev.baton.queues;
 
 import dev.baton.session.BatonException;
 import dev.baton.session.GrantLostException;
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.OwnNode;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Result;
+import dev.baton.session.internal.recipe.OwnNode;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

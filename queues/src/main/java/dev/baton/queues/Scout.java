@@ -2,10 +2,10 @@ package dev.baton.queues;
 
 import dev.baton.queues.internal.Intake;
 import dev.baton.queues.internal.Settings;
-import dev.baton.session.internal.Futures;
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Result;
+import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.baton.queues;
 
-import dev.baton.session.internal.Request;
+import dev.baton.session.internal.wire.Request;
 import java.util.concurrent.CompletableFuture;
 import org.apache.zookeeper.data.Stat;
 

@@ -1,9 +1,9 @@
 package dev.baton.queues;
 
 import dev.baton.session.BatonException;
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Request;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Paths;
+import dev.baton.session.internal.wire.Request;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

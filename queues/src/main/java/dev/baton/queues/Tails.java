@@ -2,9 +2,9 @@ package dev.baton.queues;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Request;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Paths;
+import dev.baton.session.internal.wire.Request;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -4,18 +4,18 @@ import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.EndReason;
 import dev.baton.session.Grant;
 import dev.baton.session.GrantLostException;
-import dev.baton.session.internal.Blame;
-import dev.baton.session.internal.Contender;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.Errand;
-import dev.baton.session.internal.Errors;
-import dev.baton.session.internal.ForwardingGrant;
-import dev.baton.session.internal.Futures;
-import dev.baton.session.internal.LeasedGrant;
-import dev.baton.session.internal.LineMeters;
-import dev.baton.session.internal.Roster;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.line.Contender;
+import dev.baton.session.internal.line.LineListing;
+import dev.baton.session.internal.line.LineMeters;
+import dev.baton.session.internal.line.TimeoutCause;
+import dev.baton.session.internal.recipe.ForwardingGrant;
+import dev.baton.session.internal.recipe.LeasedGrant;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Text;
+import dev.baton.session.internal.wire.Errors;
 import java.time.Duration;
 
 /**
@@ -49,7 +49,7 @@ public final class Ticket implements AutoCloseable {
      * @throws GrantLostException if it has left the queue or lost its place
      */
     public int position(Duration timeout) throws InterruptedException {
-        int position = Roster.names(new Errand(core, Deadline.after(timeout)).synced(), path)
+        int position = LineListing.names(new BlockingClient(core, Deadline.after(timeout)).synced(), path)
                 .indexOf(contender.name());
         if (contender.granted().isDone() && !turn().isValid()) {
             throw turn().lost();
@@ -68,7 +68,8 @@ public final class Ticket implements AutoCloseable {
      */
     public Grant awaitTurn(Duration timeout) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
-        String why = Blame.await(core, contender.granted(), deadline, errand -> Roster.list(errand, path, 1));
+        String why =
+                TimeoutCause.await(core, contender.granted(), deadline, client -> LineListing.list(client, path, 1));
         if (why != null) {
             meters.timedOut();
             throw new DeadlineExceededException("No turn at " + path + " within " + deadline + ": " + why);

@@ -1,11 +1,11 @@
 package dev.baton.queues;
 
 import dev.baton.session.BatonException;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Result;
-import dev.baton.session.internal.Session;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

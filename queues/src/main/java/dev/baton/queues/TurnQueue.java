@@ -8,19 +8,19 @@ import dev.baton.session.GrantLostException;
 import dev.baton.session.LimitExceededException;
 import dev.baton.session.Participant;
 import dev.baton.session.SessionManager;
-import dev.baton.session.internal.Contender;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.Errand;
-import dev.baton.session.internal.ForwardingGrant;
-import dev.baton.session.internal.Futures;
-import dev.baton.session.internal.LeasedGrant;
-import dev.baton.session.internal.Limits;
-import dev.baton.session.internal.LineMeters;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Role;
-import dev.baton.session.internal.Roster;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.line.Contender;
+import dev.baton.session.internal.line.LineListing;
+import dev.baton.session.internal.line.LineMeters;
+import dev.baton.session.internal.line.Role;
+import dev.baton.session.internal.recipe.ForwardingGrant;
+import dev.baton.session.internal.recipe.LeasedGrant;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Text;
+import dev.baton.session.internal.wire.Limits;
+import dev.baton.session.internal.wire.Paths;
 import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.util.List;
@@ -114,7 +114,7 @@ public final class TurnQueue {
 
     /** Whose turn it is, and then who waits, in order. */
     public List<Participant> participants(Duration timeout) throws InterruptedException {
-        return Roster.list(new Errand(core, Deadline.after(timeout)).synced(), path, Integer.MAX_VALUE);
+        return LineListing.list(new BlockingClient(core, Deadline.after(timeout)).synced(), path, Integer.MAX_VALUE);
     }
 
     Contender enter(String label) {

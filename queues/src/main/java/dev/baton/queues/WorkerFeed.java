@@ -5,8 +5,8 @@ import dev.baton.queues.internal.Intake;
 import dev.baton.queues.internal.Job;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Futures;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.runtime.Futures;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -7,7 +7,7 @@ import dev.baton.queues.internal.Intake;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.QueueOptions;
 import dev.baton.queues.internal.Settings;
-import dev.baton.session.internal.Core;
+import dev.baton.session.internal.client.Core;
 import java.util.concurrent.CompletableFuture;
 
 /**

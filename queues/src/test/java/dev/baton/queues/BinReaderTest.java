@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.queues.internal.Waits;
-import dev.baton.session.internal.Core;
+import dev.baton.session.internal.client.Core;
 import dev.baton.testkit.SeenRequest;
 import java.util.List;
 import java.util.function.Predicate;

@@ -1,6 +1,6 @@
 package dev.baton.registry;
 
-import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.runtime.Deadline;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

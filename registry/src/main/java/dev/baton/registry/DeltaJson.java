@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.LimitExceededException;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,8 @@ package dev.baton.registry;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.InvalidInputException;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.recipe.Names;
+import dev.baton.session.internal.runtime.Text;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;

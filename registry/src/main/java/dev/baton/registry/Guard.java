@@ -1,8 +1,8 @@
 package dev.baton.registry;
 
 import dev.baton.session.Subscription;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.runtime.Deadline;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;

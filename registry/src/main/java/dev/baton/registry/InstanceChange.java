@@ -1,6 +1,6 @@
 package dev.baton.registry;
 
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 
 /** One operation of a {@link RouteDelta}: all that happened to one instance since the cursor, without the states in between. Immutable. */
 public final class InstanceChange {

@@ -1,7 +1,7 @@
 package dev.baton.registry;
 
 import dev.baton.session.InvalidInputException;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 import java.time.Duration;
 import org.apache.zookeeper.CreateMode;
 

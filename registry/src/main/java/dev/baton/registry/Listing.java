@@ -6,14 +6,14 @@ import dev.baton.session.BatonException;
 import dev.baton.session.GrantLostException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.Subscription;
-import dev.baton.session.internal.Backoff;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Errand;
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.OwnNode;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.StoredFormat;
+import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.recipe.OwnNode;
+import dev.baton.session.internal.recipe.StoredFormat;
+import dev.baton.session.internal.runtime.Backoff;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Paths;
+import dev.baton.session.internal.wire.Request;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -46,11 +46,11 @@ final class Listing implements OwnNode.Listener {
     }
 
     /** On the caller's thread. */
-    static List<String> read(Errand errand, String folder) throws InterruptedException {
-        List<String> paths = errand.synced().children(folder).stream()
+    static List<String> read(BlockingClient client, String folder) throws InterruptedException {
+        List<String> paths = client.synced().children(folder).stream()
                 .map(name -> Paths.child(folder, name))
                 .toList();
-        return errand.nodes(paths).entrySet().stream()
+        return client.nodes(paths).entrySet().stream()
                 .filter(each -> FORMAT.matches(each.getValue().data()))
                 .map(each -> FORMAT.unwrapText(each.getKey(), each.getValue().data()))
                 .sorted()

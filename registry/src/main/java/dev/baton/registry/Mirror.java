@@ -1,10 +1,10 @@
 package dev.baton.registry;
 
 import dev.baton.session.BatonException;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Result;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
+import dev.baton.session.internal.wire.Paths;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

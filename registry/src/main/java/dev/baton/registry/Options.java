@@ -1,6 +1,7 @@
 package dev.baton.registry;
 
-import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.recipe.Names;
+import dev.baton.session.internal.wire.Paths;
 import java.time.Duration;
 
 /** What a registry was built with. A guard of zero is off. */

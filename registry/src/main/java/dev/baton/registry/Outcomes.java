@@ -2,7 +2,7 @@ package dev.baton.registry;
 
 import dev.baton.session.BatonException;
 import dev.baton.session.OutcomeUnknownException;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

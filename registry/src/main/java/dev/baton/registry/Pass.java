@@ -3,11 +3,11 @@ package dev.baton.registry;
 import static dev.baton.registry.Unread.take;
 
 import dev.baton.session.BatonException;
-import dev.baton.session.internal.Backoff;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Result;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.runtime.Backoff;
+import dev.baton.session.internal.wire.Paths;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

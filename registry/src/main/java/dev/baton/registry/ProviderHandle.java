@@ -3,8 +3,8 @@ package dev.baton.registry;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.InvalidInputException;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.runtime.Text;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;

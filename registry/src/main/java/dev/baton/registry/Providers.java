@@ -1,7 +1,7 @@
 package dev.baton.registry;
 
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Futures;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.runtime.Futures;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

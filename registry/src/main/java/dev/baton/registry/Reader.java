@@ -2,12 +2,12 @@ package dev.baton.registry;
 
 import dev.baton.session.BatonException;
 import dev.baton.session.Subscription;
-import dev.baton.session.internal.Backoff;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Scope;
-import dev.baton.session.internal.Session;
-import dev.baton.session.internal.WatchKind;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.runtime.Backoff;
+import dev.baton.session.internal.runtime.Scope;
+import dev.baton.session.internal.wire.Paths;
+import dev.baton.session.internal.wire.WatchKind;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.zookeeper.WatchedEvent;

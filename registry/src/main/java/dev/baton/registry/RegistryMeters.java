@@ -3,8 +3,8 @@ package dev.baton.registry;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.Subscription;
-import dev.baton.session.internal.Meters;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Meters;
+import dev.baton.session.internal.runtime.Text;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Tags;
 import java.util.EnumMap;

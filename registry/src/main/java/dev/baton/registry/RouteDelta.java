@@ -2,7 +2,7 @@ package dev.baton.registry;
 
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.InvalidInputException;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

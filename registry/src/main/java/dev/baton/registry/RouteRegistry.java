@@ -10,11 +10,11 @@ import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.SessionManager;
 import dev.baton.session.Subscription;
 import dev.baton.session.WriteConflictException;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.Errand;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.runtime.Text;
+import dev.baton.session.internal.wire.Paths;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -186,12 +186,12 @@ public final class RouteRegistry {
 
     /** The client names of the service's subscribers, sorted. Any client can write one, so treat them as untrusted text. */
     public List<String> subscribers(String serviceId, Duration timeout) throws InterruptedException {
-        return Listing.read(errand(timeout), options.subscribersPath(serviceId));
+        return Listing.read(client(timeout), options.subscribersPath(serviceId));
     }
 
     /** The service's settings, read afresh. They are empty and at revision 0 if none are stored. */
     public ServiceSettings settings(String serviceId, Duration timeout) throws InterruptedException {
-        return settingsNode(serviceId).read(errand(timeout));
+        return settingsNode(serviceId).read(client(timeout));
     }
 
     /**
@@ -204,7 +204,7 @@ public final class RouteRegistry {
     public ServiceSettings compareAndSetSettings(
             String serviceId, long expectedRevision, Map<String, String> values, Duration timeout)
             throws InterruptedException {
-        return settingsNode(serviceId).compareAndSet(errand(timeout), expectedRevision, values);
+        return settingsNode(serviceId).compareAndSet(client(timeout), expectedRevision, values);
     }
 
     /** Follows the service's settings, which need not exist yet. Returns once they are loaded. */
@@ -220,8 +220,8 @@ public final class RouteRegistry {
         return new SettingsNode(serviceId, options.settingsPath(serviceId));
     }
 
-    private Errand errand(Duration timeout) {
-        return new Errand(core, Deadline.after(timeout));
+    private BlockingClient client(Duration timeout) {
+        return new BlockingClient(core, Deadline.after(timeout));
     }
 
     private BatonException notLoaded(String what, String path, Deadline deadline) {

@@ -1,7 +1,7 @@
 package dev.baton.registry;
 
 import dev.baton.session.InvalidInputException;
-import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.runtime.Deadline;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

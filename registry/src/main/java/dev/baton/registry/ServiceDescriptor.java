@@ -1,6 +1,7 @@
 package dev.baton.registry;
 
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.recipe.Names;
+import dev.baton.session.internal.runtime.Text;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;

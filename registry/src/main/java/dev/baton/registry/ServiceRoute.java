@@ -3,7 +3,7 @@ package dev.baton.registry;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.InvalidInputException;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -7,12 +7,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.session.BatonException;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.WriteConflictException;
-import dev.baton.session.internal.Errand;
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Result;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.runtime.Text;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Paths;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,25 +38,25 @@ record SettingsNode(String service, String path) {
         }
     }
 
-    ServiceSettings read(Errand errand) throws InterruptedException {
-        return of(fetch(errand));
+    ServiceSettings read(BlockingClient client) throws InterruptedException {
+        return of(fetch(client));
     }
 
     /** The revision is a zxid, since a version starts again when the node is deleted and made anew. */
-    ServiceSettings compareAndSet(Errand errand, long expected, Map<String, String> values)
+    ServiceSettings compareAndSet(BlockingClient client, long expected, Map<String, String> values)
             throws InterruptedException {
         Map<String, String> checked = Metadata.of(values);
         ObjectNode json = Json.versioned();
         Json.putMap(json, "values", checked);
         byte[] data = Json.checkedSize("The settings of " + Text.quote(service), Json.bytes(json));
         while (true) {
-            Optional<Request.Node> node = fetch(errand);
+            Optional<Request.Node> node = fetch(client);
             long revision = of(node).revision();
             if (revision != expected) {
                 throw new WriteConflictException("The settings of " + Text.quote(service) + " are at revision "
                         + revision + ", not " + expected + "; read them again");
             }
-            Result<List<Op.Applied>> result = errand.write(Request.write(
+            Result<List<Op.Applied>> result = client.write(Request.write(
                     node.isEmpty()
                             ? Op.create(path, data, CreateMode.PERSISTENT)
                             : Op.setData(path, data, node.get().stat().getVersion())));
@@ -67,20 +67,20 @@ record SettingsNode(String service, String path) {
                         requireNonNull(result.value().get(0).stat()).getMzxid());
             }
             if (node.isEmpty() && result.is(Code.NONODE)) {
-                makeContainer(errand, Paths.parent(path));
+                makeContainer(client, Paths.parent(path));
             }
         }
     }
 
-    private Optional<Request.Node> fetch(Errand errand) throws InterruptedException {
-        return errand.synced().read(new Request.GetData(path, false));
+    private Optional<Request.Node> fetch(BlockingClient client) throws InterruptedException {
+        return client.synced().read(new Request.GetData(path, false));
     }
 
     /** Makes the highest missing ancestor; the caller's next try finds out whether more are needed. */
-    private static void makeContainer(Errand errand, String folder) throws InterruptedException {
+    private static void makeContainer(BlockingClient client, String folder) throws InterruptedException {
         Request.Write create = Request.write(Op.create(folder, Op.NO_DATA, CreateMode.CONTAINER));
-        if (errand.write(create).is(Code.NONODE) && !folder.equals("/")) {
-            makeContainer(errand, Paths.parent(folder));
+        if (client.write(create).is(Code.NONODE) && !folder.equals("/")) {
+            makeContainer(client, Paths.parent(folder));
         }
     }
 }

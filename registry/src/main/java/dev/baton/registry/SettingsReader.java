@@ -4,14 +4,14 @@ import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.Subscription;
-import dev.baton.session.internal.Backoff;
-import dev.baton.session.internal.Call;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Feed;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Session;
-import dev.baton.session.internal.Subscribers;
-import dev.baton.session.internal.WatchKind;
+import dev.baton.session.internal.client.Call;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.recipe.UserListener;
+import dev.baton.session.internal.runtime.Backoff;
+import dev.baton.session.internal.runtime.Subscribers;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.WatchKind;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -123,7 +123,7 @@ final class SettingsReader implements SettingsWatch, Core.Observer {
         if (closed) {
             throw new ClosedException("The settings watch is closed");
         }
-        Feed<ServiceSettings> feed = new Feed<>(core, listener);
+        UserListener<ServiceSettings> feed = new UserListener<>(core, listener);
         return feed.join(listeners, () -> List.of(current));
     }
 

@@ -2,13 +2,13 @@ package dev.baton.registry;
 
 import dev.baton.session.BatonException;
 import dev.baton.session.OutcomeUnknownException;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.Errand;
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Result;
+import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Paths;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -26,12 +26,12 @@ final class Sweeps {
 
     private final Core core;
     private final String base;
-    private final Errand errand;
+    private final BlockingClient client;
 
     Sweeps(Core core, String base, Duration timeout) {
         this.core = core;
         this.base = base;
-        this.errand = new Errand(core, Deadline.after(timeout));
+        this.client = new BlockingClient(core, Deadline.after(timeout));
     }
 
     List<ServiceRoute> routes() throws InterruptedException {
@@ -71,7 +71,7 @@ final class Sweeps {
             List<Op> ops = new ArrayList<>();
             doomed.forEach(found -> ops.addAll(Sighting.withdrawal(found.path(), found.stat())));
             Request.Write write = new Request.Write(ops);
-            Result<List<Op.Applied>> result = errand.write(write);
+            Result<List<Op.Applied>> result = client.write(write);
             if (result.isOk()) {
                 return doomed.size();
             }
@@ -83,16 +83,16 @@ final class Sweeps {
 
     private List<String> allPaths() throws InterruptedException {
         List<String> paths = new ArrayList<>();
-        for (String service : errand.synced().children(base)) {
+        for (String service : client.synced().children(base)) {
             String folder = Paths.child(base, service);
-            errand.children(folder).forEach(name -> paths.add(Paths.child(folder, name)));
+            client.children(folder).forEach(name -> paths.add(Paths.child(folder, name)));
         }
         return paths;
     }
 
     private List<Found> read(List<String> paths) throws InterruptedException {
         List<Found> records = new ArrayList<>();
-        errand.nodes(paths).forEach((path, node) -> recordOf(path, node).ifPresent(records::add));
+        client.nodes(paths).forEach((path, node) -> recordOf(path, node).ifPresent(records::add));
         return records;
     }
 

@@ -4,10 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.ClosedException;
 import dev.baton.session.Subscription;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Feed;
-import dev.baton.session.internal.Futures;
-import dev.baton.session.internal.Subscribers;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.recipe.Names;
+import dev.baton.session.internal.recipe.UserListener;
+import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Subscribers;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -187,7 +188,7 @@ final class Table implements RouteTable {
         if (closed) {
             throw whyClosed();
         }
-        return new Feed<>(core, target)
+        return new UserListener<>(core, target)
                 .join(
                         listeners,
                         () -> routes().stream()

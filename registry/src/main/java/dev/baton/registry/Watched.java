@@ -1,6 +1,6 @@
 package dev.baton.registry;
 
-import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.wire.Paths;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.baton.session;
 
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
+import dev.baton.session.internal.wire.Paths;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;

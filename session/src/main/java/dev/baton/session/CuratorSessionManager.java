@@ -2,14 +2,14 @@ package dev.baton.session;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.baton.session.internal.CallbackPool;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.Lane;
-import dev.baton.session.internal.Limits;
-import dev.baton.session.internal.Meters;
-import dev.baton.session.internal.SerialLoop;
-import dev.baton.session.internal.Threads;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.runtime.CallbackPool;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.runtime.Meters;
+import dev.baton.session.internal.runtime.OrderedExecutor;
+import dev.baton.session.internal.runtime.SerialLoop;
+import dev.baton.session.internal.runtime.Threads;
+import dev.baton.session.internal.wire.Limits;
 import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.UUID;
@@ -90,9 +90,9 @@ final class CuratorSessionManager implements SessionManager, Core.Owner {
     @Override
     public Subscription addListener(Consumer<SessionEvent> listener) {
         requireNonNull(listener, "listener");
-        Lane lane = core.newLane();
+        OrderedExecutor inOrder = core.newOrderedExecutor();
         AtomicBoolean open = new AtomicBoolean(true);
-        Subscription events = core.onEvent((type, sessionId) -> lane.execute(() -> {
+        Subscription events = core.onEvent((type, sessionId) -> inOrder.execute(() -> {
             if (open.get()) {
                 listener.accept(new SessionEvent(type, sessionId));
             }

@@ -1,7 +1,9 @@
 package dev.baton.session;
 
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Wire;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.wire.Handle;
+import dev.baton.session.internal.wire.Wire;
+import dev.baton.session.internal.wire.ZooKeeperWire;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import org.apache.curator.framework.api.ACLProvider;

@@ -1,6 +1,6 @@
 package dev.baton.session;
 
-import dev.baton.session.internal.Threads;
+import dev.baton.session.internal.runtime.Threads;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;

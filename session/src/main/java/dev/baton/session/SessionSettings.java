@@ -3,8 +3,8 @@ package dev.baton.session;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.baton.session.internal.Limits;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
+import dev.baton.session.internal.wire.Limits;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.lang.management.ManagementFactory;

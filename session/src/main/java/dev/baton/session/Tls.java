@@ -1,6 +1,6 @@
 package dev.baton.session;
 
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.baton.session;
 
-import dev.baton.session.internal.WriteList;
+import dev.baton.session.internal.recipe.WriteList;
 
 /**
  * ZooKeeper writes for {@link Grant#write}, applied in order and all or none. Together they may take up to 1,000,000

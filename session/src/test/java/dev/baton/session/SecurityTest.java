@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.baton.session.internal.LeasedGrant;
+import dev.baton.session.internal.recipe.LeasedGrant;
 import dev.baton.testkit.Link;
 import dev.baton.testkit.LocalZooKeeper;
 import dev.baton.testkit.SelfSignedStore;

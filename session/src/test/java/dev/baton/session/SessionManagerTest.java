@@ -3,7 +3,7 @@ package dev.baton.session;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.baton.session.internal.LeasedGrant;
+import dev.baton.session.internal.recipe.LeasedGrant;
 import dev.baton.testkit.Link;
 import dev.baton.testkit.LocalZooKeeper;
 import io.micrometer.core.instrument.MeterRegistry;

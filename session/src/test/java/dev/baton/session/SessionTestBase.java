@@ -2,11 +2,11 @@ package dev.baton.session;
 
 import static org.awaitility.Awaitility.await;
 
-import dev.baton.session.internal.Contender;
-import dev.baton.session.internal.Core;
-import dev.baton.session.internal.Futures;
-import dev.baton.session.internal.LeasedGrant;
-import dev.baton.session.internal.Role;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.line.Contender;
+import dev.baton.session.internal.line.Role;
+import dev.baton.session.internal.recipe.LeasedGrant;
+import dev.baton.session.internal.runtime.Futures;
 import dev.baton.testkit.ZooKeeperExtension;
 import java.time.Duration;
 import java.util.List;

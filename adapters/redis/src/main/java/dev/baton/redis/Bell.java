@@ -1,8 +1,8 @@
 package dev.baton.redis;
 
 import dev.baton.session.ClosedException;
-import dev.baton.session.internal.Futures;
-import dev.baton.session.internal.Loop;
+import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Loop;
 import io.lettuce.core.pubsub.RedisPubSubAdapter;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import java.security.SecureRandom;

@@ -3,8 +3,8 @@ package dev.baton.redis;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.baton.session.internal.Futures;
-import dev.baton.session.internal.Loop;
+import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Loop;
 import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisChannelHandler;

@@ -6,7 +6,7 @@ import dev.baton.session.AccessDeniedException;
 import dev.baton.session.BatonException;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.LimitExceededException;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 import io.lettuce.core.RedisCommandExecutionException;
 import java.util.Arrays;
 import java.util.Set;

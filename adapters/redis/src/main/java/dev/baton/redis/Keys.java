@@ -1,6 +1,6 @@
 package dev.baton.redis;
 
-import dev.baton.queues.internal.KeySlots;
+import dev.baton.session.internal.recipe.KeySlots;
 import java.util.List;
 
 /**

@@ -9,7 +9,7 @@ import dev.baton.queues.internal.Put;
 import dev.baton.queues.internal.Waits;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.OutcomeUnknownException;
-import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.runtime.Deadline;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;

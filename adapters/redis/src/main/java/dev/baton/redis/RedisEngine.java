@@ -9,7 +9,7 @@ import dev.baton.queues.internal.Intake;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.QueueOptions;
 import dev.baton.queues.internal.Settings;
-import dev.baton.session.internal.Futures;
+import dev.baton.session.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;

@@ -5,7 +5,7 @@ import dev.baton.queues.internal.Intake;
 import dev.baton.queues.internal.Job;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
-import dev.baton.session.internal.Futures;
+import dev.baton.session.internal.runtime.Futures;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;

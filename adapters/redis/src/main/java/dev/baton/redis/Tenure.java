@@ -1,6 +1,6 @@
 package dev.baton.redis;
 
-import dev.baton.session.internal.Loop;
+import dev.baton.session.internal.runtime.Loop;
 
 /** The time for which a worker's claims are certain to stand. Once over, over for good. Thread-safe. */
 final class Tenure {

@@ -2,7 +2,7 @@ package dev.baton.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.queues.internal.KeySlots;
+import dev.baton.session.internal.recipe.KeySlots;
 import dev.baton.testkit.LocalZooKeeper;
 import io.lettuce.core.MigrateArgs;
 import io.lettuce.core.api.sync.RedisCommands;

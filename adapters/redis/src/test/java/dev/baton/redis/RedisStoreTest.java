@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.queues.Codec;
 import dev.baton.queues.WorkQueue;
-import dev.baton.queues.internal.KeySlots;
 import dev.baton.session.AccessDeniedException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.InvalidInputException;
+import dev.baton.session.internal.recipe.KeySlots;
 import dev.baton.testkit.LocalZooKeeper;
 import dev.baton.testkit.SelfSignedStore;
 import io.lettuce.core.cluster.SlotHash;

@@ -4,7 +4,7 @@ import dev.baton.election.CandidateState;
 import dev.baton.registry.Registration;
 import dev.baton.session.SessionManager;
 import dev.baton.session.SessionState;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package dev.baton.spring;
 
 import dev.baton.session.InvalidInputException;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -2,8 +2,8 @@ package dev.baton.spring;
 
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.LimitExceededException;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
+import dev.baton.session.internal.wire.Paths;
 import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Supplier;

@@ -1,10 +1,10 @@
 package dev.baton.integration.simulation;
 
 import dev.baton.session.Subscription;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Result;
-import dev.baton.session.internal.WatchKind;
-import dev.baton.session.internal.Wire;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
+import dev.baton.session.internal.wire.WatchKind;
+import dev.baton.session.internal.wire.Wire;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

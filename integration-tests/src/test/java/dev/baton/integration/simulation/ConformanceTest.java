@@ -7,10 +7,10 @@ import static org.apache.zookeeper.CreateMode.PERSISTENT;
 import static org.apache.zookeeper.CreateMode.PERSISTENT_SEQUENTIAL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Result;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Paths;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
 import dev.baton.testkit.LocalZooKeeper;
 import dev.baton.testkit.ZooKeeperExtension;
 import java.util.ArrayList;

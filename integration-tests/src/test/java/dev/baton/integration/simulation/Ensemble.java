@@ -1,6 +1,6 @@
 package dev.baton.integration.simulation;
 
-import dev.baton.session.internal.Op;
+import dev.baton.session.internal.wire.Op;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.baton.integration.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Request;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Request;
 import java.util.concurrent.CompletableFuture;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;

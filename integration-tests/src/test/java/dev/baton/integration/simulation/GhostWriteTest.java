@@ -7,7 +7,7 @@ import dev.baton.registry.Lifetime;
 import dev.baton.registry.Registration;
 import dev.baton.registry.RegistryDriver;
 import dev.baton.registry.RouteRegistry;
-import dev.baton.session.internal.Op;
+import dev.baton.session.internal.wire.Op;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;

@@ -1,7 +1,7 @@
 package dev.baton.integration.simulation;
 
 import dev.baton.session.EndReason;
-import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.wire.Paths;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

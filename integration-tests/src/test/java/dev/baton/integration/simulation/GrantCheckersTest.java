@@ -1,7 +1,7 @@
 package dev.baton.integration.simulation;
 
 import dev.baton.session.EndReason;
-import dev.baton.session.internal.Op;
+import dev.baton.session.internal.wire.Op;
 import java.util.HashSet;
 import java.util.Set;
 import org.junit.jupiter.api.Nested;

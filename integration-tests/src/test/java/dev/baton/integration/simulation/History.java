@@ -3,7 +3,7 @@ package dev.baton.integration.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.session.internal.Op;
+import dev.baton.session.internal.wire.Op;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;

@@ -1,8 +1,8 @@
 package dev.baton.integration.simulation;
 
 import dev.baton.session.Subscription;
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Request;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Request;
 
 /** What can befall one client process as a whole: its threads can stop, and its network can fail. */
 final class Host {

@@ -2,7 +2,7 @@ package dev.baton.integration.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.session.internal.Op;
+import dev.baton.session.internal.wire.Op;
 import org.junit.jupiter.api.Test;
 
 /** Bad histories of a work queue. */

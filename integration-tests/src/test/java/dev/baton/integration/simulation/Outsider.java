@@ -1,7 +1,7 @@
 package dev.baton.integration.simulation;
 
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Paths;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.zookeeper.CreateMode;

@@ -2,12 +2,12 @@ package dev.baton.integration.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Result;
-import dev.baton.session.internal.WatchKind;
-import dev.baton.session.internal.Wire;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Paths;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
+import dev.baton.session.internal.wire.WatchKind;
+import dev.baton.session.internal.wire.Wire;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,8 +1,8 @@
 package dev.baton.integration.simulation;
 
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Result;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -4,7 +4,7 @@ import dev.baton.locks.FairLock;
 import dev.baton.locks.FairReadWriteLock;
 import dev.baton.locks.Hold;
 import dev.baton.locks.LockDriver;
-import dev.baton.session.internal.Futures;
+import dev.baton.session.internal.runtime.Futures;
 import java.util.concurrent.CompletableFuture;
 
 /** Readers, writers, and writers who downgrade. */

@@ -1,7 +1,7 @@
 package dev.baton.integration.simulation;
 
-import dev.baton.session.WireDriver;
-import dev.baton.session.internal.Wire;
+import dev.baton.session.internal.wire.Wire;
+import dev.baton.session.internal.wire.WireDriver;
 import dev.baton.testkit.Link;
 import dev.baton.testkit.LocalZooKeeper;
 import dev.baton.testkit.SeenRequest;

@@ -11,7 +11,7 @@ import dev.baton.registry.RouteTable;
 import dev.baton.session.ClosedException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.WriteConflictException;
-import dev.baton.session.internal.Futures;
+import dev.baton.session.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.baton.integration.simulation;
 
-import dev.baton.session.internal.Op;
-import dev.baton.session.internal.Result;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Result;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -2,7 +2,7 @@ package dev.baton.integration.simulation;
 
 import dev.baton.registry.Endpoint;
 import dev.baton.registry.ServiceRoute;
-import dev.baton.session.internal.Paths;
+import dev.baton.session.internal.wire.Paths;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.baton.registry.Endpoint;
 import dev.baton.registry.ServiceDescriptor;
 import dev.baton.registry.ServiceRoute;
-import dev.baton.session.internal.Op;
+import dev.baton.session.internal.wire.Op;
 import java.util.List;
 import java.util.Optional;
 import org.apache.zookeeper.CreateMode;

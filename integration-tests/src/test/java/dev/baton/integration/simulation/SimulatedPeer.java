@@ -2,7 +2,7 @@ package dev.baton.integration.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.session.internal.Wire;
+import dev.baton.session.internal.wire.Wire;
 import java.util.function.BooleanSupplier;
 
 /** A bare session on the in-memory ensemble. Nothing keeps it alive unless it sends. */

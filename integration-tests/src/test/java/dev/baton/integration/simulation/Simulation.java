@@ -1,8 +1,8 @@
 package dev.baton.integration.simulation;
 
 import dev.baton.session.SessionState;
-import dev.baton.session.internal.SessionDriver;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.line.SessionDriver;
+import dev.baton.session.internal.runtime.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

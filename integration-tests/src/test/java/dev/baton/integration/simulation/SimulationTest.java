@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.session.ClosedException;
 import dev.baton.session.IncompatibleException;
-import dev.baton.session.internal.Futures;
-import dev.baton.session.internal.Request;
+import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.wire.Request;
 import dev.baton.testkit.ChildJvm;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -123,9 +123,10 @@ class SimulationTest {
 
     @Test
     void catchesACallbackThatThrowsInALane() {
-        assertThat(checkBrokenOnceCalm(client -> client.core().newLane().execute(() -> {
-                    throw new IllegalStateException("On purpose");
-                })))
+        assertThat(checkBrokenOnceCalm(
+                        client -> client.core().newOrderedExecutor().execute(() -> {
+                            throw new IllegalStateException("On purpose");
+                        })))
                 .contains("bug");
     }
 

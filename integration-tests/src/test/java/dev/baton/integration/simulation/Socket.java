@@ -1,8 +1,8 @@
 package dev.baton.integration.simulation;
 
-import dev.baton.session.internal.Paths;
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Result;
+import dev.baton.session.internal.wire.Paths;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.apache.zookeeper.KeeperException.Code;

@@ -1,7 +1,7 @@
 package dev.baton.integration.simulation;
 
 import dev.baton.session.Grant;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 import java.util.function.BooleanSupplier;
 
 /**

@@ -1,7 +1,7 @@
 package dev.baton.integration.simulation;
 
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Result;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
 import java.util.stream.Collectors;
 
 /** Requests and results as text that is the same in every run. */

@@ -4,8 +4,8 @@ import dev.baton.queues.TurnDriver;
 import dev.baton.queues.TurnQueue;
 import dev.baton.session.EndReason;
 import dev.baton.session.Grant;
-import dev.baton.session.internal.Contender;
-import dev.baton.session.internal.Futures;
+import dev.baton.session.internal.line.Contender;
+import dev.baton.session.internal.runtime.Futures;
 
 /** Users with tickets, and users who submit a task. */
 final class TurnWorkload extends LineWorkload {

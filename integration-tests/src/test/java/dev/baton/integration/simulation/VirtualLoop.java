@@ -1,7 +1,7 @@
 package dev.baton.integration.simulation;
 
 import dev.baton.session.Subscription;
-import dev.baton.session.internal.Loop;
+import dev.baton.session.internal.runtime.Loop;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.atomic.AtomicBoolean;

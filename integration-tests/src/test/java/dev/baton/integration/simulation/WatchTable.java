@@ -1,8 +1,8 @@
 package dev.baton.integration.simulation;
 
-import dev.baton.session.internal.Request;
-import dev.baton.session.internal.Result;
-import dev.baton.session.internal.WatchKind;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
+import dev.baton.session.internal.wire.WatchKind;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

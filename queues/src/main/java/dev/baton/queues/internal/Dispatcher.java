@@ -6,9 +6,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.baton.queues.Codec;
 import dev.baton.session.BatonException;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.Loop;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.runtime.Loop;
+import dev.baton.session.internal.runtime.Text;
 import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
 import java.util.ArrayDeque;

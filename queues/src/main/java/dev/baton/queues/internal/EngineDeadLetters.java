@@ -9,7 +9,7 @@ import dev.baton.queues.QueueFullException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.OutcomeUnknownException;
-import dev.baton.session.internal.Deadline;
+import dev.baton.session.internal.runtime.Deadline;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

@@ -1,7 +1,7 @@
 package dev.baton.queues.internal;
 
-import dev.baton.session.internal.Loop;
-import dev.baton.session.internal.Meters;
+import dev.baton.session.internal.runtime.Loop;
+import dev.baton.session.internal.runtime.Meters;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
 

@@ -1,5 +1,6 @@
 package dev.baton.queues.internal;
 
+import dev.baton.session.internal.recipe.KeySlots;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -6,7 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.baton.queues.Codec;
 import dev.baton.queues.WorkQueue;
 import dev.baton.session.InvalidInputException;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.runtime.Text;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;

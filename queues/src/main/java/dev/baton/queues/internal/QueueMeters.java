@@ -5,9 +5,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.baton.queues.QueueStats;
 import dev.baton.session.Subscription;
-import dev.baton.session.internal.Futures;
-import dev.baton.session.internal.Loop;
-import dev.baton.session.internal.Meters;
+import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Loop;
+import dev.baton.session.internal.runtime.Meters;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;

@@ -2,9 +2,9 @@ package dev.baton.queues.internal;
 
 import dev.baton.queues.QueueSettings;
 import dev.baton.session.IncompatibleException;
-import dev.baton.session.internal.Backoff;
-import dev.baton.session.internal.StoredFormat;
-import dev.baton.session.internal.Text;
+import dev.baton.session.internal.recipe.StoredFormat;
+import dev.baton.session.internal.runtime.Backoff;
+import dev.baton.session.internal.runtime.Text;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumMap;

@@ -1,9 +1,9 @@
 package dev.baton.queues.internal;
 
 import dev.baton.session.DeadlineExceededException;
-import dev.baton.session.internal.Deadline;
-import dev.baton.session.internal.Futures;
-import dev.baton.session.internal.Loop;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Loop;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 

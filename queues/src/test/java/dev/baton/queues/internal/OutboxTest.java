@@ -3,8 +3,8 @@ package dev.baton.queues.internal;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.session.internal.CallbackPool;
-import dev.baton.session.internal.SerialLoop;
+import dev.baton.session.internal.runtime.CallbackPool;
+import dev.baton.session.internal.runtime.SerialLoop;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;

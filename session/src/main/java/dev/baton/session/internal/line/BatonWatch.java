@@ -1,0 +1,70 @@
+package dev.baton.session.internal.line;
+
+import dev.baton.session.BatonException;
+import dev.baton.session.Subscription;
+import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.WatchKind;
+import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.WatchedEvent;
+import org.apache.zookeeper.Watcher.Event.EventType;
+
+/**
+ * Watches another session's node until it is gone, and tells whether it passed the baton.
+ *
+ * <p>Only an exclusive holder writes its node and deletes it in one transaction. So "changed" and "deleted" with one
+ * zxid prove that nobody was ahead of that node. The write uses up the data watch, so a child watch sees the delete.
+ */
+final class BatonWatch implements Subscription {
+    interface Listener {
+        void blockerGone(boolean passedBaton);
+
+        void fail(BatonException error);
+    }
+
+    private final Session session;
+    private final Listener listener;
+    private final Subscription changes;
+    private final Subscription deletion;
+    private long changedAt = WatchedEvent.NO_ZXID;
+    private boolean closed;
+
+    BatonWatch(Session session, String node, Listener listener) {
+        this.session = session;
+        this.listener = listener;
+        changes = session.watch(node, WatchKind.DATA, this::see);
+        deletion = session.watch(node, WatchKind.CHILDREN, this::see);
+        arm(new Request.GetData(node, true));
+        arm(new Request.GetChildren(node, true));
+    }
+
+    private void arm(Request<?> read) {
+        session.retrying(read, result -> {
+            if (closed || result.isOk() || session.hasEnded()) {
+                return;
+            }
+            if (result.is(Code.NONODE)) {
+                listener.blockerGone(false);
+            } else {
+                listener.fail(session.core().error(read, result));
+            }
+        });
+    }
+
+    private void see(WatchedEvent event) {
+        if (event.getType() == EventType.NodeDataChanged) {
+            changedAt = event.getZxid();
+        } else {
+            // Events have no zxid after a reconnect, or from a server older than 3.9.
+            listener.blockerGone(
+                    event.getType() == EventType.NodeDeleted && changedAt > 0 && event.getZxid() == changedAt);
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        changes.close();
+        deletion.close();
+    }
+}

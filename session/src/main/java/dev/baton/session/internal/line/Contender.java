@@ -1,0 +1,400 @@
+package dev.baton.session.internal.line;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.session.BatonException;
+import dev.baton.session.EndReason;
+import dev.baton.session.LimitExceededException;
+import dev.baton.session.Subscription;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.client.Lease;
+import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.recipe.LeasedGrant;
+import dev.baton.session.internal.recipe.OwnNode;
+import dev.baton.session.internal.recipe.StoredFormat;
+import dev.baton.session.internal.runtime.Subscribers;
+import dev.baton.session.internal.wire.Errors;
+import dev.baton.session.internal.wire.Limits;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Paths;
+import dev.baton.session.internal.wire.Request;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException.Code;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One attempt to reach the front of a line: the whole protocol of locks, turns and idle consumers.
+ *
+ * <pre>
+ * Joining -> Looking <-> Waiting -> AwaitingLease -> Holding -> Leaving -> Gone
+ * </pre>
+ *
+ * <p>A contender creates an ephemeral-sequential node, and waits for the nearest earlier node that blocks it. It holds
+ * on one of three proofs that nobody is ahead:
+ *
+ * <ul>
+ *   <li>a listing that shows its own node and no blocker;
+ *   <li>the baton, from a blocker on another session (see {@link BatonWatch});
+ *   <li>the clean release of a blocker on this session, without waiting for the server.
+ * </ul>
+ *
+ * <p>Any other end of the blocker leads to a fresh listing. Steps may be skipped, and every state can go to Leaving.
+ */
+public final class Contender {
+    public static final StoredFormat FORMAT = new StoredFormat("contender", 1);
+
+    /** How {@link #granted()} fails for a contender that would not wait. */
+    public static final class BusyException extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        public BusyException() {
+            super(null, null, false, false);
+        }
+    }
+
+    private sealed interface State {}
+
+    private record Joining() implements State {}
+
+    private record Looking() implements State {}
+
+    private record Waiting(Subscription onBlocker) implements State {}
+
+    private record AwaitingLease(Subscription onRenewal) implements State {}
+
+    private record Holding() implements State {}
+
+    private record Leaving(boolean handsOver) implements State {}
+
+    /** Its number is too near the counter's end. It leaves, and joins again if the parent can be made anew. */
+    private record Renewing() implements State {}
+
+    private record Gone() implements State {}
+
+    /** One node in one session's line. */
+    private record Seat(Line line, OwnNode node) {}
+
+    private final Core core;
+    private final String path;
+    private final Role role;
+    private final String note;
+    private final byte[] data;
+    private final boolean waits;
+    private final CompletableFuture<Long> placed = new CompletableFuture<>();
+    private final CompletableFuture<LeasedGrant> granted = new CompletableFuture<>();
+    private final CompletableFuture<Void> gone = new CompletableFuture<>();
+    private final Subscribers<BatonWatch.Listener> localFollowers = new Subscribers<>();
+    private final Events events = new Events();
+    private State state = new Gone();
+    private @Nullable Seat seat;
+    private volatile @Nullable ContenderName name;
+    private @Nullable LeasedGrant grant;
+    private boolean downgraded;
+
+    /** An upper bound, exact after each listing. */
+    private int ahead;
+
+    private Contender(Core core, String path, Role role, String note, String label, boolean waits) {
+        this.core = core;
+        this.path = path;
+        this.role = role;
+        this.note = note;
+        this.data = FORMAT.wrap(label);
+        this.waits = waits;
+    }
+
+    /** Joins the line at the path. Thread-safe. One that does not wait fails with {@link BusyException} instead. */
+    public static Contender join(Core core, String path, Role role, String label, boolean waits) {
+        return join(core, path, role, "", label, waits);
+    }
+
+    /** Joins with a note in the node's name, after its unique id, so that a listing shows it. */
+    public static Contender join(Core core, String path, Role role, String note, String label, boolean waits) {
+        Contender contender = new Contender(core, path, role, note, label, waits);
+        core.loop().execute(contender::takeSeat);
+        return contender;
+    }
+
+    /** Gives the token once the contender has its place. Like the other futures, it completes on the loop. */
+    public CompletableFuture<Long> placed() {
+        return placed;
+    }
+
+    public CompletableFuture<LeasedGrant> granted() {
+        return granted;
+    }
+
+    /** Completes once nothing of this contender is left on its session. */
+    public CompletableFuture<Void> gone() {
+        return gone;
+    }
+
+    /** Its node's name, once placed. Thread-safe. */
+    public ContenderName name() {
+        return requireNonNull(name);
+    }
+
+    /** Gives up the place, or the grant if it has come to that. Thread-safe and safe to repeat. */
+    public void leave() {
+        if (granted.cancel(false)) {
+            core.loop().execute(() -> startLeaving(false));
+        } else if (!granted.isCompletedExceptionally()) {
+            granted.join().release();
+        }
+    }
+
+    /** Notes that a reader's node will outlast this writer's, so that its release proves nothing. On the loop. */
+    public void markDowngraded() {
+        downgraded = true;
+    }
+
+    private void takeSeat() {
+        if (granted.isDone() || !core.isOpen()) {
+            finish(granted.isDone() ? null : core.whyNotOpen());
+            return;
+        }
+        Line line = Line.at(core.session(), path);
+        if (line.staying() >= Limits.CONTENDERS) {
+            finish(lineFull());
+            return;
+        }
+        Op.Create create = Op.create(
+                Paths.child(path, ContenderName.prefix(core.uniqueId() + note, role)),
+                data,
+                CreateMode.EPHEMERAL_SEQUENTIAL);
+        seat = new Seat(line, new OwnNode(line.session(), List.of(), create, "The place in line at " + path, events));
+        if (role != Role.IDLE) {
+            seat.node().expectBriefLife();
+        }
+        enter(new Joining());
+        line.add(this, seat.node());
+    }
+
+    private void created() {
+        String nodeName = Paths.name(node().path());
+        Contender previous = line().place(this, nodeName);
+        ContenderName own = ContenderName.parse(nodeName);
+        if (own == null || own.sequence() > Limits.LAST_SEQUENCE) {
+            enter(new Renewing());
+            node().remove();
+            return;
+        }
+        name = own;
+        if (line().staying() > 1) {
+            watchOwnNode();
+        }
+        ContenderName before = previous == null ? null : previous.name;
+        // The next number after one of this session's own needs no listing to know who is directly ahead.
+        if (previous != null
+                && before != null
+                && before.sequence() + 1 == own.sequence()
+                && role.waitsFor(before.role())
+                && previous.ahead + 1 < Limits.CONTENDERS) {
+            ahead = previous.ahead + 1;
+            placed.complete(node().czxid());
+            waitBehind(before);
+        } else {
+            ahead = Limits.CONTENDERS;
+            look();
+        }
+    }
+
+    /** A contender that is alone on its session puts this off. One that others may rely on must not. */
+    void watchOwnNode() {
+        node().watch();
+    }
+
+    private void look() {
+        enter(new Looking());
+        line().show(this);
+    }
+
+    void listed(List<ContenderName> contenders) {
+        if (!(state instanceof Looking)) {
+            return;
+        }
+        ContenderName.Standing standing = name().standingIn(contenders);
+        ahead = standing.ahead();
+        if (!standing.present()) {
+            fail(Errors.lost("The place in line at " + path, EndReason.NODE_DELETED));
+        } else if (ahead >= Limits.CONTENDERS) {
+            fail(lineFull());
+        } else {
+            placed.complete(node().czxid());
+            if (standing.blocker() == null) {
+                hold();
+            } else {
+                waitBehind(standing.blocker());
+            }
+        }
+    }
+
+    private void waitBehind(ContenderName blocker) {
+        Contender local = line().member(blocker.name());
+        Leaving leaving = local != null && local.state instanceof Leaving how ? how : null;
+        if (leaving != null && leaving.handsOver()) {
+            hold();
+        } else if (!waits && leaving == null) {
+            fail(new BusyException());
+        } else if (local != null) {
+            enter(new Waiting(local.localFollowers.add(events)));
+        } else {
+            // First, so that this node's deletion is heard of before a baton that comes after it.
+            watchOwnNode();
+            enter(new Waiting(new BatonWatch(line().session(), Paths.child(path, blocker.name()), events)));
+        }
+    }
+
+    private void hold() {
+        Lease lease = line().session().lease();
+        if (!lease.canGrant()) {
+            enter(new AwaitingLease(lease.whenGrantable(this::hold)));
+            return;
+        }
+        enter(new Holding());
+        String what = (role == Role.TURN ? "The turn at " : "The hold on ") + path;
+        grant = LeasedGrant.begin(
+                line().session(), what, node().czxid(), List.of(Op.check(node().path())), this::grantEnded);
+        if (!granted.complete(grant)) {
+            grant.release();
+        }
+    }
+
+    private void grantEnded(EndReason reason) {
+        startLeaving(reason == EndReason.RELEASED && !role.isShared() && !downgraded);
+    }
+
+    void fail(RuntimeException error) {
+        granted.completeExceptionally(error);
+        placed.completeExceptionally(error);
+        startLeaving(false);
+    }
+
+    private void startLeaving(boolean passesBaton) {
+        if (!isStaying(state)) {
+            return;
+        }
+        // A successor that starts before the server has seen the delete could miss a write that is still on its way.
+        boolean handsOver = passesBaton && !requireNonNull(grant).hasUnsettledWrites();
+        enter(new Leaving(handsOver));
+        if (handsOver) {
+            localFollowers.forEach(follower -> follower.blockerGone(true));
+        }
+        node().remove(passesBaton);
+    }
+
+    private void nodeGone(@Nullable BatonException cause) {
+        State last = state;
+        Session session = line().session();
+        enter(new Gone());
+        line().remove(this, Paths.name(node().path()));
+        if (grant != null) {
+            grant.nodeGone(cause);
+        }
+        localFollowers.forEach(follower -> follower.blockerGone(false));
+        if (last instanceof Renewing && !session.hasEnded()) {
+            restartCounter(session);
+        } else if (session.hasEnded() && name == null) {
+            // It never had a place to lose, so it can wait for the next session.
+            core.loop().execute(this::takeSeat);
+        } else {
+            finish(cause != null && !core.isOpen() ? core.whyNotOpen() : cause);
+        }
+    }
+
+    private void restartCounter(Session session) {
+        session.retrying(Request.write(Op.delete(path)), result -> {
+            if (result.isOk() || result.is(Code.NONODE) || session.hasEnded()) {
+                takeSeat();
+            } else {
+                finish(new LimitExceededException("The sequence counter of " + path
+                        + " is nearly used up. It starts again once the line is empty and the node can be deleted"));
+            }
+        });
+    }
+
+    private void finish(@Nullable BatonException cause) {
+        if (cause != null) {
+            granted.completeExceptionally(cause);
+        }
+        if (!placed.isDone()) {
+            placed.completeExceptionally(cause != null ? cause : new CancellationException());
+        }
+        gone.complete(null);
+    }
+
+    /** The one place where the state changes. */
+    private void enter(State next) {
+        if (state instanceof Waiting waiting) {
+            waiting.onBlocker().close();
+        } else if (state instanceof AwaitingLease awaiting) {
+            awaiting.onRenewal().close();
+        }
+        if (isStaying(state) && !isStaying(next)) {
+            line().leaving(this);
+        }
+        state = next;
+    }
+
+    private static boolean isStaying(State state) {
+        return !(state instanceof Leaving || state instanceof Renewing || state instanceof Gone);
+    }
+
+    private LimitExceededException lineFull() {
+        return new LimitExceededException(
+                "The line at " + path + " is full: it takes " + Limits.CONTENDERS + " contenders");
+    }
+
+    private Line line() {
+        return requireNonNull(seat).line();
+    }
+
+    private OwnNode node() {
+        return requireNonNull(seat).node();
+    }
+
+    /** Keeps the callbacks out of the contender's public face. */
+    private final class Events implements OwnNode.Listener, BatonWatch.Listener {
+        @Override
+        public void sent() {
+            // Joining takes one round trip. Behind a waiter of this session, the listing may not be needed at all.
+            if (line().staying() == 1) {
+                line().list();
+            }
+        }
+
+        @Override
+        public void created() {
+            Contender.this.created();
+        }
+
+        @Override
+        public void stuck(BatonException why) {
+            if (grant != null) {
+                grant.nodeStuck(why);
+            }
+        }
+
+        @Override
+        public void gone(@Nullable BatonException cause) {
+            nodeGone(cause);
+        }
+
+        @Override
+        public void blockerGone(boolean passedBaton) {
+            if (passedBaton) {
+                hold();
+            } else {
+                look();
+            }
+        }
+
+        @Override
+        public void fail(BatonException error) {
+            Contender.this.fail(error);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package dev.baton.session.internal.line;
+
+import dev.baton.session.internal.client.Call;
+import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.recipe.OwnNode;
+import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.zookeeper.KeeperException.Code;
+import org.jspecify.annotations.Nullable;
+
+/** One session's contenders at one path. They find each other here, and share their listings. */
+final class Line {
+    private static final class All {
+        final Map<String, Line> byPath = new HashMap<>();
+    }
+
+    private final Session session;
+    private final String path;
+    private final Set<Contender> members = new HashSet<>();
+    private final Map<String, Contender> placed = new HashMap<>();
+    private final Map<Contender, OwnNode> awaitingParent = new LinkedHashMap<>();
+    private Set<Contender> awaitingListing = new LinkedHashSet<>();
+    private @Nullable Contender lastPlaced;
+    private long lostBeforeLastPlaced;
+    private @Nullable Call<?> listing;
+    private long listings;
+    private boolean parentSeen;
+    private int staying;
+
+    private Line(Session session, String path) {
+        this.session = session;
+        this.path = path;
+    }
+
+    /** The lines in which the session has contenders, by path. */
+    static Map<String, Line> allOf(Session session) {
+        return session.shared(All.class, All::new).byPath;
+    }
+
+    static Line at(Session session, String path) {
+        return allOf(session).computeIfAbsent(path, key -> new Line(session, key));
+    }
+
+    Session session() {
+        return session;
+    }
+
+    /** How many members hold or wait, rather than leave. */
+    int staying() {
+        return staying;
+    }
+
+    void add(Contender contender, OwnNode node) {
+        if (lastPlaced != null) {
+            // Ahead of the create, so that a deletion is known before the next number is trusted.
+            lastPlaced.watchOwnNode();
+        }
+        members.add(contender);
+        staying++;
+        // One create at a time until the parent is known to exist, or a later one could overtake those that must retry.
+        if (!parentSeen) {
+            awaitingParent.put(contender, node);
+        }
+        if (parentSeen || awaitingParent.size() == 1) {
+            node.create();
+        }
+    }
+
+    /**
+     * Records a member's place, and returns the member that was placed just before it, if that is still here. A lost
+     * request in between rules that out: its node may have gone unseen, and the parent's numbers have started again.
+     */
+    @Nullable
+    Contender place(Contender contender, String name) {
+        parentSeen = true;
+        awaitingParent.values().forEach(OwnNode::create);
+        awaitingParent.clear();
+        placed.put(name, contender);
+        Contender previous = session.lostRequests() == lostBeforeLastPlaced ? lastPlaced : null;
+        lastPlaced = contender;
+        lostBeforeLastPlaced = session.lostRequests();
+        return previous != null && members.contains(previous) ? previous : null;
+    }
+
+    @Nullable
+    Contender member(String name) {
+        return placed.get(name);
+    }
+
+    void leaving(Contender contender) {
+        staying--;
+        awaitingListing.remove(contender);
+    }
+
+    void remove(Contender contender, String name) {
+        members.remove(contender);
+        placed.remove(name);
+        if (awaitingParent.remove(contender) != null && !awaitingParent.isEmpty()) {
+            awaitingParent.values().iterator().next().create();
+        }
+        if (members.isEmpty()) {
+            allOf(session).remove(path, this);
+            if (listing != null) {
+                listing.cancel();
+            }
+        }
+    }
+
+    /** Shows the contender the next listing to arrive. Replies keep their order, so that one is later than its create. */
+    void show(Contender contender) {
+        awaitingListing.add(contender);
+        if (listing == null) {
+            list();
+        }
+    }
+
+    /** Sends a listing, in place of any that is under way. */
+    void list() {
+        if (listing != null) {
+            listing.cancel();
+        }
+        long number = ++listings;
+        Request.GetChildren request = new Request.GetChildren(path, false);
+        listing = session.retrying(request, result -> {
+            if (number == listings) {
+                listed(request, result);
+            }
+        });
+    }
+
+    private void listed(Request<?> request, Result<Request.Children> result) {
+        listing = null;
+        Set<Contender> waiting = awaitingListing;
+        awaitingListing = new LinkedHashSet<>();
+        if (result.isOk() || result.is(Code.NONODE)) {
+            List<ContenderName> names =
+                    result.isOk() ? ContenderName.parseAll(result.value().names()) : List.of();
+            waiting.forEach(contender -> contender.listed(names));
+        } else if (!session.hasEnded()) {
+            waiting.forEach(contender -> contender.fail(session.core().error(request, result)));
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package dev.baton.session.internal.runtime;
+
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries users' code off the session's threads, and logs what it throws. Even the call to the user's executor is made
+ * from the pool, since that executor may block, refuse, or run the task on the spot. Thread-safe.
+ */
+public final class CallbackPool implements Executor {
+    private static final Logger LOG = LoggerFactory.getLogger(CallbackPool.class);
+
+    private final ThreadPoolExecutor pool = new ThreadPoolExecutor(
+            0, Integer.MAX_VALUE, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), Threads.named("callback"));
+    private final @Nullable Executor users;
+
+    public CallbackPool(@Nullable Executor users) {
+        this.users = users;
+    }
+
+    @Override
+    public void execute(Runnable callback) {
+        pool.execute(() -> handOn(() -> runLogged(callback)));
+    }
+
+    /**
+     * Runs a task that interrupts users' code. An interrupt can block while it closes a channel, so not on the loop, and
+     * not on the user's executor either, which that code may be filling.
+     */
+    public static void interrupting(Executor callbacks, Runnable task) {
+        (callbacks instanceof CallbackPool own ? own.pool : callbacks).execute(task);
+    }
+
+    private void handOn(Runnable callback) {
+        if (users == null) {
+            callback.run();
+            return;
+        }
+        try {
+            users.execute(callback);
+        } catch (RuntimeException refused) {
+            LOG.warn("The callback executor refused a task, so it runs on Baton's own pool: {}", refused.toString());
+            callback.run();
+        }
+    }
+
+    public static void runLogged(Runnable callback) {
+        try {
+            callback.run();
+        } catch (Throwable e) {
+            LOG.warn("A callback threw", e);
+        }
+    }
+
+    /** Lets idle threads end. The pool still takes work, so that no notice of a loss is dropped. */
+    public void close() {
+        pool.setKeepAliveTime(1, TimeUnit.MILLISECONDS);
+    }
+}

@@ -1,0 +1,56 @@
+package dev.baton.session.internal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.session.LimitExceededException;
+import dev.baton.session.internal.runtime.Text;
+import java.util.List;
+import org.apache.zookeeper.data.ACL;
+
+/** The bounds that keep one recipe from hurting the others, or the servers. */
+public final class Limits {
+    /** A server drops the connection on a request over 1,048,575 bytes. */
+    public static final int REQUEST_BYTES = 1_000_000;
+
+    /** Far above any reply that a recipe asks for, so that a path filled by others cannot drop the connection. */
+    public static final int REPLY_BYTES = 64 << 20;
+
+    /** A session's end is one transaction that lists its ephemerals, and servers cannot read back one over 2 MiB. */
+    public static final int EPHEMERAL_BYTES = 1_500_000;
+
+    public static final int PATH_BYTES = 1024;
+    public static final int LABEL_BYTES = 1024;
+    public static final int CONTENDERS = 10_000;
+
+    /** Sequence numbers stick at 2^31-1, and tied ones have no order. */
+    public static final int LAST_SEQUENCE = Integer.MAX_VALUE - 1_000_000;
+
+    /** Heartbeats wait behind whatever is in flight, so that is kept short. */
+    public static final int REQUESTS_IN_FLIGHT = 256;
+
+    public static final int BYTES_IN_FLIGHT = 2 << 20;
+
+    private Limits() {}
+
+    public static String checkedLabel(String label) {
+        int bytes = label.getBytes(UTF_8).length;
+        if (bytes > LABEL_BYTES) {
+            throw new LimitExceededException(
+                    "The label " + Text.quote(label) + " takes " + bytes + " bytes; the limit is " + LABEL_BYTES);
+        }
+        return label;
+    }
+
+    /** What each operation adds to a request beyond its path and data, at most. */
+    public static Overhead opOverhead(String chroot, List<ACL> acl) {
+        int aclBytes = acl.stream()
+                .mapToInt(entry -> 12
+                        + Text.utf8Length(
+                                entry.getId().getScheme() + entry.getId().getId()))
+                .sum();
+        return new Overhead(Text.utf8Length(chroot), 40 + aclBytes);
+    }
+
+    /** The bytes of the chroot, and of one operation's headers and ACL. */
+    public record Overhead(int chroot, int framing) {}
+}

@@ -1,0 +1,54 @@
+package dev.baton.session.internal.wire;
+
+import dev.baton.session.internal.client.Session;
+import java.util.List;
+import org.apache.zookeeper.data.Stat;
+
+/** Something to ask of ZooKeeper, answered by a {@code T}. A read that watches reports to {@link Session#watch}. */
+public sealed interface Request<T> {
+    /** The path, or the first of several. */
+    String path();
+
+    static Write write(Op... ops) {
+        return new Write(List.of(ops));
+    }
+
+    /** One transaction of one or more operations. */
+    record Write(List<Op> ops) implements Request<List<Op.Applied>> {
+        @Override
+        public String path() {
+            return ops.get(0).path();
+        }
+    }
+
+    /** Leaves no watch on a missing node. */
+    record GetData(String path, boolean watch) implements Request<Node> {}
+
+    /** Answers NONODE for a missing node, and watches it all the same. */
+    record Exists(String path, boolean watch) implements Request<Stat> {}
+
+    record GetChildren(String path, boolean watch) implements Request<Children> {}
+
+    /** One or more nodes from one state of the tree, each with its own result. The caller bounds the reply's size. */
+    record GetMany(List<String> paths) implements Request<List<Result<Node>>> {
+        @Override
+        public String path() {
+            return paths.get(0);
+        }
+    }
+
+    /** Makes later reads as fresh as the leader. */
+    record Sync(String path) implements Request<Boolean> {}
+
+    /** Sent by {@link Session#watch}, not by recipes. */
+    record WatchTree(String path) implements Request<Boolean> {}
+
+    /** Sent by {@link Session#watch}, not by recipes. */
+    record UnwatchTree(String path) implements Request<Boolean> {}
+
+    @SuppressWarnings("ArrayRecordComponent") // Data is passed on as it is, never compared.
+    record Node(byte[] data, Stat stat) {}
+
+    /** The names come in no order. */
+    record Children(List<String> names, Stat stat) {}
+}
