@@ -1,6 +1,7 @@
 package dev.baton.queues;
 
 import dev.baton.queues.internal.QueueBuilder;
+import dev.baton.queues.internal.zk.ZooKeeperEngine;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.InvalidInputException;

@@ -10,6 +10,7 @@ import dev.baton.queues.internal.Item;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.Put;
 import dev.baton.queues.internal.QueueOptions;
+import dev.baton.queues.internal.zk.ZooKeeperEngine;
 import dev.baton.session.AccessDeniedException;
 import dev.baton.session.Grant;
 import dev.baton.session.IncompatibleException;

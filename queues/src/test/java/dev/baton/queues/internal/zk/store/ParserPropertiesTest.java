@@ -1,4 +1,4 @@
-package dev.baton.queues;
+package dev.baton.queues.internal.zk.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -28,37 +28,37 @@ class ParserPropertiesTest {
     private static final long EIGHTEEN_DIGITS = 999_999_999_999_999_999L;
     private static final int NINE_DIGITS = 999_999_999;
     private static final String ID = "0123456789abcdef01234567";
-    private static final Shelf.Place BIN = new Shelf.Place("/bin", 0);
+    private static final TimeIndex.Folder BUCKET = new TimeIndex.Folder("/bucket", 0);
 
     @Property(seed = "1", tries = 100)
-    void runNamesRoundTrip(
+    void rangeNamesRoundTrip(
             @ForAll @IntRange(max = 127) int partition,
             @ForAll @LongRange(max = EIGHTEEN_DIGITS) long large,
-            @ForAll @IntRange(max = NINE_DIGITS - Run.MAX_ITEMS) int from,
-            @ForAll @IntRange(min = 1, max = Run.MAX_ITEMS) int size) {
-        Run run = new Run(partition, large, from, from + size, from / 2, large / 2);
+            @ForAll @IntRange(max = NINE_DIGITS - ItemRange.MAX_ITEMS) int from,
+            @ForAll @IntRange(min = 1, max = ItemRange.MAX_ITEMS) int size) {
+        ItemRange range = new ItemRange(partition, large, from, from + size, from / 2, large / 2);
 
-        assertThat(Run.parse(run.name(), 128)).contains(run);
-        assertThat(Run.parse(run.name() + "_owner", 128)).contains(run);
-        assertThat(Run.parse(run.name(), partition)).isEmpty();
+        assertThat(ItemRange.parse(range.name(), 128)).contains(range);
+        assertThat(ItemRange.parse(range.name() + "_owner", 128)).contains(range);
+        assertThat(ItemRange.parse(range.name(), partition)).isEmpty();
     }
 
     @Property(seed = "2", tries = 300)
-    void nameThatPassesForARunOrANumberIsItsOwnSpelling(@ForAll("nearNumbers") List<String> parts) {
+    void nameThatPassesForARangeOrANumberIsItsOwnSpelling(@ForAll("nearNumbers") List<String> parts) {
         String name = String.join("-", parts);
 
-        Run.parse(name, 128).ifPresent(run -> assertThat(run.name()).isEqualTo(name));
+        ItemRange.parse(name, 128).ifPresent(range -> assertThat(range.name()).isEqualTo(name));
         assertThat(Layout.numbers(parts)).isSorted().map(String::valueOf).isSubsetOf(parts);
     }
 
     @Property(seed = "3", tries = 200)
-    void shelfEntryNeedsATimeAnIdAndASize(@ForAll("nearNumber") String time, @ForAll("nearNumber") String bytes) {
+    void indexEntryNeedsATimeAnIdAndASize(@ForAll("nearNumber") String time, @ForAll("nearNumber") String bytes) {
         String name = time + "-" + ID + "-" + bytes;
-        Optional<Shelf.Entry> expected = time.matches("[0-9]{1,18}") && bytes.matches("[0-9]{1,7}")
-                ? Optional.of(new Shelf.Entry("/bin/" + name, Long.parseLong(time), ID, Integer.parseInt(bytes)))
+        Optional<TimeIndex.Entry> expected = time.matches("[0-9]{1,18}") && bytes.matches("[0-9]{1,7}")
+                ? Optional.of(new TimeIndex.Entry("/bucket/" + name, Long.parseLong(time), ID, Integer.parseInt(bytes)))
                 : Optional.empty();
 
-        assertThat(Shelf.parse(BIN, name)).isEqualTo(expected);
+        assertThat(TimeIndex.parse(BUCKET, name)).isEqualTo(expected);
     }
 
     @Property(seed = "4", tries = 100)

@@ -1,5 +1,7 @@
-package dev.baton.queues;
+package dev.baton.queues.internal.zk;
 
+import dev.baton.queues.DeadLetters;
+import dev.baton.queues.QueueStats;
 import dev.baton.queues.internal.Engine;
 import dev.baton.queues.internal.Feed;
 import dev.baton.queues.internal.Host;
@@ -7,14 +9,19 @@ import dev.baton.queues.internal.Intake;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.QueueOptions;
 import dev.baton.queues.internal.Settings;
+import dev.baton.queues.internal.zk.consume.WorkerSupervisor;
+import dev.baton.queues.internal.zk.put.Appender;
+import dev.baton.queues.internal.zk.store.Layout;
+import dev.baton.queues.internal.zk.store.QueueNodes;
+import dev.baton.queues.internal.zk.store.Setup;
 import dev.baton.session.internal.client.Core;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * The work queue on ZooKeeper. An {@link Appender} stores puts in segments, a {@link Worker} claims and settles runs of
- * them, and a {@link Keeper} returns what dead consumers held and what was delayed. Each writes through a {@link Receipt}.
+ * The work queue on ZooKeeper. Puts go to an {@link Appender}, and each consumer gets its items from a {@link
+ * WorkerSupervisor}. Counts and dead letters are read on demand.
  */
-final class ZooKeeperEngine implements Engine {
+public final class ZooKeeperEngine implements Engine {
     private final Core core;
     private final Layout layout;
     private final Setup setup;
@@ -26,14 +33,14 @@ final class ZooKeeperEngine implements Engine {
         this.layout = new Layout(options.path());
         this.setup = new Setup(options);
         this.appender = new Appender(core, layout, setup, outbox, true);
-        this.deadLetters = new DeadShelf(core, layout, setup, outbox);
+        this.deadLetters = new ZooKeeperDeadLetters(core, layout, setup, outbox);
     }
 
-    static Factory on(Core core) {
+    public static Factory on(Core core) {
         return new Factory() {
             @Override
             public Host host() {
-                return ZooKeeperEngine.host(core);
+                return new Host(core.loop(), core.callbacks(), core.random(), core.meters());
             }
 
             @Override
@@ -41,10 +48,6 @@ final class ZooKeeperEngine implements Engine {
                 return new ZooKeeperEngine(core, options, outbox);
             }
         };
-    }
-
-    static Host host(Core core) {
-        return new Host(core.loop(), core.callbacks(), core.random(), core.meters());
     }
 
     @Override
@@ -59,23 +62,25 @@ final class ZooKeeperEngine implements Engine {
 
     @Override
     public CompletableFuture<Settings> open() {
-        return Tree.onAnySession(core, layout, setup::open);
+        return QueueNodes.onAnySession(core, layout, setup::open);
     }
 
     @Override
     public void putsWaiting() {
-        appender.pump();
+        appender.advance();
     }
 
     @Override
     public Feed feed(Intake intake) {
-        return new WorkerFeed(core, layout, setup, intake);
+        return new WorkerSupervisor(core, layout, setup, intake);
     }
 
     @Override
     public CompletableFuture<QueueStats> stats() {
-        return Tree.onAnySession(
-                core, layout, tree -> setup.open(tree).thenCompose(settings -> new Census(tree, settings).take()));
+        return QueueNodes.onAnySession(
+                core,
+                layout,
+                queue -> setup.open(queue).thenCompose(settings -> new ItemCounter(queue, settings).take()));
     }
 
     @Override

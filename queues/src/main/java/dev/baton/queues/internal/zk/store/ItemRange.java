@@ -1,4 +1,4 @@
-package dev.baton.queues;
+package dev.baton.queues.internal.zk.store;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -16,68 +16,68 @@ import java.util.stream.IntStream;
  * @param crashes how many consumers died with these items since their attempts were last written
  * @param notBefore when an ordered partition's backoff ends, in milliseconds since the epoch
  */
-record Run(int partition, long segment, int from, int to, int crashes, long notBefore) {
+public record ItemRange(int partition, long segment, int from, int to, int crashes, long notBefore) {
     /** Small enough that one request can name every item, however long the paths. */
-    static final int MAX_ITEMS = 600;
+    public static final int MAX_ITEMS = 600;
 
     private static final Pattern NAME =
             Pattern.compile("(\\d{1,3})-(\\d{1,18})-(\\d{1,9})-(\\d{1,9})-(\\d{1,9})-(\\d{1,18})(_.+)?");
 
     /** Empty for a name that Baton did not write. */
-    static Optional<Run> parse(String name, int partitions) {
+    public static Optional<ItemRange> parse(String name, int partitions) {
         Matcher parts = NAME.matcher(name);
         if (!parts.matches()) {
             return Optional.empty();
         }
-        Run run = new Run(
+        ItemRange range = new ItemRange(
                 Integer.parseInt(parts.group(1)),
                 Long.parseLong(parts.group(2)),
                 Integer.parseInt(parts.group(3)),
                 Integer.parseInt(parts.group(4)),
                 Integer.parseInt(parts.group(5)),
                 Long.parseLong(parts.group(6)));
-        boolean sound = run.partition < partitions && run.size() > 0 && run.size() <= MAX_ITEMS;
-        return sound && (name + "_").startsWith(run.name() + "_") ? Optional.of(run) : Optional.empty();
+        boolean sound = range.partition < partitions && range.size() > 0 && range.size() <= MAX_ITEMS;
+        return sound && (name + "_").startsWith(range.name() + "_") ? Optional.of(range) : Optional.empty();
     }
 
-    /** The runs among a listing, oldest first within each partition. */
-    static List<Run> parseAll(List<String> names, int partitions) {
+    /** The ranges among a listing, oldest first within each partition. */
+    public static List<ItemRange> parseAll(List<String> names, int partitions) {
         return names.stream()
                 .flatMap(name -> parse(name, partitions).stream())
-                .sorted(Comparator.comparingLong(Run::segment)
-                        .thenComparingInt(Run::from)
-                        .thenComparingInt(Run::partition))
+                .sorted(Comparator.comparingLong(ItemRange::segment)
+                        .thenComparingInt(ItemRange::from)
+                        .thenComparingInt(ItemRange::partition))
                 .toList();
     }
 
-    static String ownerOf(String claimName) {
+    public static String ownerOf(String claimName) {
         return claimName.substring(claimName.indexOf('_') + 1);
     }
 
-    String name() {
+    public String name() {
         return partition + "-" + segment + "-" + from + "-" + to + "-" + crashes + "-" + notBefore;
     }
 
-    int size() {
+    public int size() {
         return to - from;
     }
 
     /** Whether one of its items may be what killed a consumer. */
-    boolean isSuspect() {
+    public boolean isSuspect() {
         return crashes > 0;
     }
 
-    Run part(int first, int end) {
+    public ItemRange part(int first, int end) {
         return part(first, end, crashes, 0);
     }
 
-    Run part(int first, int end, int crashCount, long due) {
-        return new Run(partition, segment, first, end, crashCount, due);
+    public ItemRange part(int first, int end, int crashCount, long due) {
+        return new ItemRange(partition, segment, first, end, crashCount, due);
     }
 
     /** The fewest parts that hold just these offsets, which must be in order. */
-    List<Run> holding(List<Integer> offsets) {
-        List<Run> parts = new ArrayList<>();
+    public List<ItemRange> holding(List<Integer> offsets) {
+        List<ItemRange> parts = new ArrayList<>();
         int first = 0;
         for (int i = 1; i <= offsets.size(); i++) {
             int end = offsets.get(i - 1) + 1;
@@ -89,7 +89,7 @@ record Run(int partition, long segment, int from, int to, int crashes, long notB
         return parts;
     }
 
-    List<String> paths(Layout layout) {
+    public List<String> paths(Layout layout) {
         return IntStream.range(from, to)
                 .mapToObj(offset -> layout.item(this, offset))
                 .toList();

@@ -1,6 +1,9 @@
-package dev.baton.queues;
+package dev.baton.queues.internal.zk.consume;
 
 import dev.baton.queues.internal.Job;
+import dev.baton.queues.internal.zk.store.QueueNodes;
+import dev.baton.queues.internal.zk.store.TimeIndex;
+import dev.baton.queues.internal.zk.store.WriterNode;
 import dev.baton.session.BatonException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.internal.wire.Op;
@@ -13,27 +16,27 @@ import org.apache.zookeeper.KeeperException.Code;
 import org.jspecify.annotations.Nullable;
 
 /** What a consumer owes the store: acknowledgements, retries, dead letters and returns. They apply in order, in batches. */
-final class Journal {
+final class PendingWrites {
     private static final int BATCH_OPS = 4_000;
     private static final int BATCH_BYTES = 900_000;
 
     /** Its operations apply together. */
     private record Change(List<Op> ops, Job.Done done) {}
 
-    final Shelf delayed;
-    final Shelf dead;
+    final TimeIndex delayed;
+    final TimeIndex dead;
 
-    private final Receipt receipt;
-    private final Tree tree;
+    private final WriterNode writer;
+    private final QueueNodes queue;
     private final Deque<Change> changes = new ArrayDeque<>();
     private boolean behind;
     private @Nullable BatonException abandoned;
 
-    Journal(Receipt receipt) {
-        this.receipt = receipt;
-        this.tree = receipt.tree();
-        this.delayed = Shelf.delayed(tree.layout());
-        this.dead = Shelf.dead(tree.layout());
+    PendingWrites(WriterNode writer) {
+        this.writer = writer;
+        this.queue = writer.queue();
+        this.delayed = TimeIndex.delayed(queue.layout());
+        this.dead = TimeIndex.dead(queue.layout());
     }
 
     /** The list must be changeable. */
@@ -61,7 +64,7 @@ final class Journal {
         long bytes = 0;
         for (Change change : changes) {
             for (Op op : change.ops()) {
-                bytes += tree.core().sizeOf(op.path(), op.data().length);
+                bytes += queue.core().sizeOf(op.path(), op.data().length);
             }
             if (!batch.isEmpty() && (bytes > BATCH_BYTES || ops.size() >= BATCH_OPS)) {
                 break;
@@ -70,32 +73,32 @@ final class Journal {
             ops.addAll(change.ops());
         }
         behind = batch.size() < changes.size();
-        CompletableFuture<Receipt.Outcome> answered = new CompletableFuture<>();
-        receipt.write(ops, answered::complete);
+        CompletableFuture<WriterNode.Outcome> answered = new CompletableFuture<>();
+        writer.write(ops, answered::complete);
         return answered.thenApply(outcome -> {
-            if (outcome instanceof Receipt.Refused refused) {
-                BatonException error = mend(batch, ops, refused);
+            if (outcome instanceof WriterNode.Refused refused) {
+                BatonException error = prepareRetry(batch, ops, refused);
                 if (error != null) {
                     abandon(error);
                     throw error;
                 }
                 behind = true;
-            } else if (outcome instanceof Receipt.Applied) {
+            } else if (outcome instanceof WriterNode.Applied) {
                 batch.forEach(change -> changes.remove().done().accept(null));
-            } else if (((Receipt.Lapsed) outcome).inDoubt()) {
+            } else if (((WriterNode.Lapsed) outcome).inDoubt()) {
                 BatonException unknown = new OutcomeUnknownException("The outcome of a delivery from "
-                        + tree.layout().root() + " was sent, but its session ended before an answer came");
+                        + queue.layout().root() + " was sent, but its session ended before an answer came");
                 batch.forEach(change -> changes.remove().done().accept(unknown));
             }
-            return !(outcome instanceof Receipt.Lapsed);
+            return !(outcome instanceof WriterNode.Lapsed);
         });
     }
 
     /** Prepares for another try of a refused batch, or gives the reason why there is no point. */
-    private @Nullable BatonException mend(List<Change> batch, List<Op> ops, Receipt.Refused refused) {
-        for (Shelf shelf : List.of(delayed, dead)) {
-            if (shelf.lacksBin(refused)) {
-                return shelf.remakeBins(tree, ops).orElse(null);
+    private @Nullable BatonException prepareRetry(List<Change> batch, List<Op> ops, WriterNode.Refused refused) {
+        for (TimeIndex index : List.of(delayed, dead)) {
+            if (index.lacksBucket(refused)) {
+                return index.remakeBuckets(queue, ops).orElse(null);
             }
         }
         // An item or a claim that was deleted by hand needs no more writing.

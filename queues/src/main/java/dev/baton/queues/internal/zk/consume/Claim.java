@@ -1,9 +1,13 @@
-package dev.baton.queues;
+package dev.baton.queues.internal.zk.consume;
 
 import dev.baton.queues.internal.Intake;
 import dev.baton.queues.internal.Item;
 import dev.baton.queues.internal.Job;
 import dev.baton.queues.internal.Settings;
+import dev.baton.queues.internal.zk.store.ItemRange;
+import dev.baton.queues.internal.zk.store.Layout;
+import dev.baton.queues.internal.zk.store.QueueNodes;
+import dev.baton.queues.internal.zk.store.Records;
 import dev.baton.session.internal.recipe.LeasedGrant;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Request;
@@ -13,80 +17,81 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * One claimed run, from the read of its items until each is settled or given back. It turns outcomes into journal
+ * One claimed range, from the read of its items until each is settled or given back. It turns outcomes into pending
  * entries, and keeps its state as it will be once they apply. Items start in order, so those given back are always the
- * last ones. An ordered run starts an item only when the outcome of the one before is stored.
+ * last ones. An ordered range starts an item only when the outcome of the one before is stored.
  */
 final class Claim {
     /** The consumer that holds it. */
     record Holder(
-            Tree tree,
+            QueueNodes queue,
             Settings settings,
             Intake intake,
-            Journal journal,
+            PendingWrites pending,
             LeasedGrant grant,
             String id,
             Listener listener) {}
 
     interface Listener {
-        /** The journal has grown. */
+        /** The pending has grown. */
         void owes();
 
-        /** The journal now holds the end of the claim. */
+        /** The pending now holds the end of the claim. */
         void closed();
 
         /** That end is stored. */
-        void removed(Run run);
+        void removed(ItemRange range);
     }
 
     private final Holder holder;
     private final Layout layout;
     private final boolean ordered;
     private final List<Entry> entries = new ArrayList<>();
-    private Run run;
+    private ItemRange range;
     private int offered;
     private int unsettled;
 
     /** Throws if an item is of a newer format. */
-    Claim(Holder holder, Run run, List<String> paths, List<Optional<Request.Node>> nodes) {
+    Claim(Holder holder, ItemRange range, List<String> paths, List<Optional<Request.Node>> nodes) {
         this.holder = holder;
-        this.layout = holder.tree().layout();
+        this.layout = holder.queue().layout();
         this.ordered = holder.settings().isOrdered();
-        this.run = run;
+        this.range = range;
         for (int i = 0; i < paths.size(); i++) {
             if (nodes.get(i).isPresent()) {
-                entries.add(new Entry(run.from() + i, paths.get(i), nodes.get(i).get()));
+                entries.add(
+                        new Entry(range.from() + i, paths.get(i), nodes.get(i).get()));
             }
         }
         unsettled = entries.size();
     }
 
     boolean isSuspect() {
-        return run.isSuspect();
+        return range.isSuspect();
     }
 
-    /** Gives back a run that was claimed but cannot be read. */
-    static void giveBackUnread(Holder holder, Run run) {
-        Layout layout = holder.tree().layout();
+    /** Gives back a range that was claimed but cannot be read. */
+    static void giveBackUnread(Holder holder, ItemRange range) {
+        Layout layout = holder.queue().layout();
         List<Op> ops = List.of(
-                Op.delete(layout.claim(run, holder.id())),
-                Tree.create(layout.returned(run), Op.NO_DATA),
-                layout.ring());
-        holder.journal().add(new ArrayList<>(ops), stored -> {});
+                Op.delete(layout.claim(range, holder.id())),
+                QueueNodes.create(layout.returned(range), Op.NO_DATA),
+                layout.signalReady());
+        holder.pending().add(new ArrayList<>(ops), stored -> {});
     }
 
     /** Offers its items to the intake, or gives them all back if they are not wanted after all. */
     void start(boolean wanted) {
         List<Op> ops = new ArrayList<>();
-        for (int deletedByHand = entries.size(); deletedByHand < run.size(); deletedByHand++) {
+        for (int deletedByHand = entries.size(); deletedByHand < range.size(); deletedByHand++) {
             countFinished(ops);
         }
         if (!wanted || entries.isEmpty()) {
-            giveBack(run.from(), ops, run.crashes(), 0, stored -> {});
+            giveBack(range.from(), ops, range.crashes(), 0, stored -> {});
             return;
         }
         if (!ops.isEmpty()) {
-            holder.journal().add(ops, stored -> {});
+            holder.pending().add(ops, stored -> {});
         }
         offerNext();
     }
@@ -100,7 +105,7 @@ final class Claim {
                 entry.release();
             } else if (!entry.readable) {
                 holder.intake().bury(entry, Records.NOT_AN_ITEM);
-            } else if (run.crashes() > 1
+            } else if (range.crashes() > 1
                     && entry.item.attempts() >= holder.settings().maxAttempts()) {
                 // Only from the second crash on is it known to have been alone, and so to be the cause.
                 entry.started = false;
@@ -133,14 +138,14 @@ final class Claim {
                 offsets.add(0, last.offset);
             }
         }
-        for (Run part : run.part(from, run.to(), crashes, notBefore).holding(offsets)) {
-            ops.add(Tree.create(layout.returned(part), Op.NO_DATA));
+        for (ItemRange part : range.part(from, range.to(), crashes, notBefore).holding(offsets)) {
+            ops.add(QueueNodes.create(layout.returned(part), Op.NO_DATA));
         }
-        ops.add(layout.ring());
+        ops.add(layout.signalReady());
         if (unsettled > 0) {
-            ops.add(Op.delete(layout.claim(run, holder.id())));
-            run = run.part(run.from(), from);
-            ops.add(Tree.create(layout.claim(run, holder.id()), Op.NO_DATA));
+            ops.add(Op.delete(layout.claim(range, holder.id())));
+            range = range.part(range.from(), from);
+            ops.add(QueueNodes.create(layout.claim(range, holder.id()), Op.NO_DATA));
         }
         record(ops, done);
     }
@@ -148,13 +153,13 @@ final class Claim {
     private void record(List<Op> ops, Job.Done done) {
         boolean last = unsettled == 0;
         if (last) {
-            ops.add(Op.delete(layout.claim(run, holder.id())));
+            ops.add(Op.delete(layout.claim(range, holder.id())));
             if (ordered) {
-                ops.add(layout.ring());
+                ops.add(layout.signalReady());
             }
             holder.listener().closed();
         }
-        holder.journal()
+        holder.pending()
                 .add(
                         ops,
                         !last && !ordered
@@ -162,7 +167,7 @@ final class Claim {
                                 : error -> {
                                     done.accept(error);
                                     if (error == null && last) {
-                                        holder.listener().removed(run);
+                                        holder.listener().removed(range);
                                     } else if (error == null && unsettled > 0) {
                                         offerNext();
                                     }
@@ -191,7 +196,7 @@ final class Claim {
             this.readable = stored != null;
             this.item = stored == null
                     ? Records.foreign(path, node)
-                    : stored.withAttempts(stored.attempts() + run.crashes());
+                    : stored.withAttempts(stored.attempts() + range.crashes());
         }
 
         @Override
@@ -210,8 +215,8 @@ final class Claim {
         }
 
         void release() {
-            if (unsettled > 0 && offset < run.to()) {
-                giveBack(offset, new ArrayList<>(), run.crashes(), 0, stored -> {});
+            if (unsettled > 0 && offset < range.to()) {
+                giveBack(offset, new ArrayList<>(), range.crashes(), 0, stored -> {});
             }
         }
 
@@ -236,7 +241,7 @@ final class Claim {
                 ops.add(Op.setData(path, record, Op.ANY_VERSION));
                 giveBack(offset, ops, 0, due, done);
             } else {
-                ops.add(holder.journal().delayed.file(holder.tree(), due, item.id(), record, -1));
+                ops.add(holder.pending().delayed.file(holder.queue(), due, item.id(), record, -1));
                 ops.add(Layout.touch(layout.delayed()));
                 remove(ops, done);
             }
@@ -249,7 +254,7 @@ final class Claim {
                 long ttl =
                         settings().deadLetterRetention().map(Duration::toMillis).orElse(-1L);
                 List<Op> ops = new ArrayList<>();
-                ops.add(holder.journal().dead.file(holder.tree(), now(), item.id(), record, ttl));
+                ops.add(holder.pending().dead.file(holder.queue(), now(), item.id(), record, ttl));
                 countFinished(ops);
                 remove(ops, done);
             }
@@ -271,7 +276,7 @@ final class Claim {
         }
 
         private long now() {
-            return holder.tree().core().loop().wallMillis();
+            return holder.queue().core().loop().wallMillis();
         }
     }
 }

@@ -1,4 +1,4 @@
-package dev.baton.queues;
+package dev.baton.queues.internal.zk.consume;
 
 import dev.baton.session.Subscription;
 import dev.baton.session.internal.runtime.Futures;
@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Work that is done again whenever it is asked for: one round at a time, with a pause in which requests merge. */
-final class Chore implements Subscription {
+final class OnDemandTask implements Subscription {
     private static final long PAUSE = TimeUnit.MILLISECONDS.toNanos(20);
 
     private final Loop loop;
@@ -19,7 +19,7 @@ final class Chore implements Subscription {
     private boolean wanted;
     private boolean closed;
 
-    Chore(Loop loop, Supplier<CompletableFuture<?>> round, Consumer<Throwable> onError) {
+    OnDemandTask(Loop loop, Supplier<CompletableFuture<?>> round, Consumer<Throwable> onError) {
         this.loop = loop;
         this.round = round;
         this.onError = onError;

@@ -1,4 +1,4 @@
-package dev.baton.queues;
+package dev.baton.queues.internal.zk.consume;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -6,6 +6,12 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.baton.queues.internal.Intake;
 import dev.baton.queues.internal.Job;
 import dev.baton.queues.internal.Settings;
+import dev.baton.queues.internal.zk.store.ItemRange;
+import dev.baton.queues.internal.zk.store.Layout;
+import dev.baton.queues.internal.zk.store.QueueNodes;
+import dev.baton.queues.internal.zk.store.Segments;
+import dev.baton.queues.internal.zk.store.Setup;
+import dev.baton.queues.internal.zk.store.WriterNode;
 import dev.baton.session.BatonException;
 import dev.baton.session.EndReason;
 import dev.baton.session.Subscription;
@@ -32,8 +38,8 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>Its claims stand while that node does, and are valid while the lease is. It takes one step at a time, by turns:
- * storing its journal, and claiming. With nothing to claim it stands in the idle line, whose head alone watches the bell.
- * Leaving stores what is owed and then removes the node, after which the {@link Keeper} returns any claims that are left.
+ * storing its pending, and claiming. With nothing to claim it stands in the idle line, whose head alone watches the ready signal.
+ * Leaving stores what is owed and then removes the node, after which the {@link Maintenance} returns any claims that are left.
  */
 final class Worker implements Claim.Listener, Core.Observer {
     private static final Backoff CONTENTION = new Backoff(Duration.ofMillis(1), Duration.ofMillis(50));
@@ -46,15 +52,15 @@ final class Worker implements Claim.Listener, Core.Observer {
         GONE
     }
 
-    private final Tree tree;
+    private final QueueNodes queue;
     private final Core core;
     private final Settings settings;
     private final Intake intake;
-    private final Receipt receipt;
-    private final Journal journal;
-    private final Scout scout;
+    private final WriterNode writer;
+    private final PendingWrites pending;
+    private final ClaimPlanner planner;
     private final LinePlace idle;
-    private final LinePlace keeper;
+    private final LinePlace maintenance;
     private final List<Subscription> held = new ArrayList<>();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private State state = State.JOINING;
@@ -70,48 +76,51 @@ final class Worker implements Claim.Listener, Core.Observer {
     private int openClaims;
     private boolean hasSuspect;
 
-    Worker(Tree tree, Setup setup, Settings settings, Intake intake) {
-        this.tree = tree;
-        this.core = tree.core();
+    Worker(QueueNodes queue, Setup setup, Settings settings, Intake intake) {
+        this.queue = queue;
+        this.core = queue.core();
         this.settings = settings;
         this.intake = intake;
-        Layout layout = tree.layout();
-        receipt = new Receipt(tree, layout.workers());
-        journal = new Journal(receipt);
-        scout = new Scout(tree, settings, intake, receipt.id());
-        idle = new LinePlace(tree, layout.idleLine(), this::watchBell, this::fail);
-        keeper = new LinePlace(
-                tree, layout.keeperLine(), () -> new Keeper(tree, setup, settings, this::fail).start(), this::fail);
+        Layout layout = queue.layout();
+        writer = new WriterNode(queue, layout.workers());
+        pending = new PendingWrites(writer);
+        planner = new ClaimPlanner(queue, settings, intake, writer.id());
+        idle = new LinePlace(queue, layout.idleLine(), this::watchSignal, this::fail);
+        maintenance = new LinePlace(
+                queue,
+                layout.maintenanceLine(),
+                () -> new Maintenance(queue, setup, settings, this::fail).start(),
+                this::fail);
     }
 
     /** Completes once its node is gone. It fails with an error that a new worker would meet again. */
     CompletableFuture<Void> start() {
         held.add(core.observe(this));
-        Futures.onDone(receipt.standing(), this::begin);
-        Futures.onDone(receipt.gone(), none -> gone(), error -> {
-            failure = Tree.typed(error);
+        Futures.onDone(writer.standing(), this::begin);
+        Futures.onDone(writer.gone(), none -> gone(), error -> {
+            failure = QueueNodes.typed(error);
             gone();
         });
         return ended;
     }
 
     private void begin() {
-        if (state != State.JOINING || receipt.gone().isDone()) {
+        if (state != State.JOINING || writer.gone().isDone()) {
             return;
         }
-        Lease lease = tree.session().lease();
+        Lease lease = queue.session().lease();
         if (!lease.canGrant()) {
             held.add(lease.whenGrantable(this::begin));
             return;
         }
-        grant = LeasedGrant.begin(tree.session(), what(), 0, List.of(), reason -> leave());
+        grant = LeasedGrant.begin(queue.session(), what(), 0, List.of(), reason -> leave());
         state = State.WORKING;
-        keeper.join();
+        maintenance.join();
         step();
     }
 
     private String what() {
-        return "The claim on an item of " + tree.layout().root();
+        return "The claim on an item of " + queue.layout().root();
     }
 
     /** Takes the next step once the current event is over, since that may be in the middle of a change. */
@@ -129,32 +138,32 @@ final class Worker implements Claim.Listener, Core.Observer {
         if (busy || state == State.JOINING || state == State.GONE) {
             return;
         }
-        boolean hungry = appetite().amount() > 0;
-        boolean looks = hungry && worthLooking;
-        if (!journal.isEmpty() && !(looks && claimsNext && unstoredReleases == 0)) {
-            run(journal.flush().thenAccept(this::flushed));
+        boolean wantsItems = demand().amount() > 0;
+        boolean looks = wantsItems && worthLooking;
+        if (!pending.isEmpty() && !(looks && claimsNext && unstoredReleases == 0)) {
+            await(pending.flush().thenAccept(this::flushed));
         } else if (looks) {
             claimsNext = false;
             worthLooking = false;
             nextLook.close();
-            run(scout.look(idle.isFirst(), this::appetite).thenCompose(this::claim));
+            await(planner.look(idle.isFirst(), this::demand).thenCompose(this::claim));
         } else if (state == State.LEAVING) {
-            receipt.remove();
+            writer.remove();
         }
-        if (!hungry) {
-            // The next in line takes over the bell.
+        if (!wantsItems) {
+            // The next in line takes over the ready signal.
             idle.leave();
             worthLooking = true;
         }
     }
 
-    private void run(CompletableFuture<?> step) {
+    private void await(CompletableFuture<?> step) {
         busy = true;
         Futures.onDone(step, value -> stepOver(), error -> {
-            if (tree.session().hasEnded()) {
+            if (queue.session().hasEnded()) {
                 abandon(EndReason.SESSION_ENDED);
             } else {
-                fail(Tree.typed(error));
+                fail(QueueNodes.typed(error));
             }
             stepOver();
         });
@@ -169,52 +178,52 @@ final class Worker implements Claim.Listener, Core.Observer {
     }
 
     private void flushed(boolean nodeStands) {
-        claimsNext = !journal.isBehind();
+        claimsNext = !pending.isBehind();
         if (!nodeStands) {
             abandon(lostReason());
         }
     }
 
-    private Scout.Appetite appetite() {
+    private ClaimPlanner.Demand demand() {
         int wanted = state == State.WORKING ? intake.wanted() : 0;
-        return new Scout.Appetite(
+        return new ClaimPlanner.Demand(
                 settings.isOrdered() ? Math.min(wanted, intake.slots() - openClaims) : wanted, !hasSuspect);
     }
 
-    private CompletableFuture<Boolean> claim(Scout.Plan plan) {
-        if (plan.runs.isEmpty()) {
+    private CompletableFuture<Boolean> claim(ClaimPlanner.Plan plan) {
+        if (plan.ranges.isEmpty()) {
             foundNothing(plan);
-            return Tree.done(true);
+            return QueueNodes.done(true);
         }
-        CompletableFuture<Receipt.Outcome> answered = new CompletableFuture<>();
-        receipt.write(plan.ops, answered::complete);
+        CompletableFuture<WriterNode.Outcome> answered = new CompletableFuture<>();
+        writer.write(plan.ops, answered::complete);
         return answered.thenCompose(outcome -> {
-            if (outcome instanceof Receipt.Applied) {
+            if (outcome instanceof WriterNode.Applied) {
                 conflicts = 0;
                 worthLooking = true;
-                return Tree.each(plan.runs, this::read).thenApply(read -> true);
+                return QueueNodes.each(plan.ranges, this::read).thenApply(read -> true);
             }
-            if (!(outcome instanceof Receipt.Refused refused)) {
+            if (!(outcome instanceof WriterNode.Refused refused)) {
                 abandon(lostReason());
             } else if (refused.isStale() && !(refused.op() instanceof Op.Create)) {
                 nextLook = core.loop().schedule(CONTENTION.nanosAfter(++conflicts, core.random()), this::lookAgain);
             } else {
                 throw refused.error();
             }
-            return Tree.done(true);
+            return QueueNodes.done(true);
         });
     }
 
-    private CompletableFuture<Boolean> read(Run run) {
+    private CompletableFuture<Boolean> read(ItemRange range) {
         Claim.Holder holder =
-                new Claim.Holder(tree, settings, intake, journal, requireNonNull(grant), receipt.id(), this);
-        List<String> paths = run.paths(tree.layout());
-        return tree.nodes(paths).thenApply(nodes -> {
+                new Claim.Holder(queue, settings, intake, pending, requireNonNull(grant), writer.id(), this);
+        List<String> paths = range.paths(queue.layout());
+        return queue.nodes(paths).thenApply(nodes -> {
             Claim claim;
             try {
-                claim = new Claim(holder, run, paths, nodes);
+                claim = new Claim(holder, range, paths, nodes);
             } catch (BatonException newerFormat) {
-                Claim.giveBackUnread(holder, run);
+                Claim.giveBackUnread(holder, range);
                 fail(newerFormat);
                 return true;
             }
@@ -226,8 +235,8 @@ final class Worker implements Claim.Listener, Core.Observer {
         });
     }
 
-    private void foundNothing(Scout.Plan plan) {
-        if (appetite().amount() <= 0) {
+    private void foundNothing(ClaimPlanner.Plan plan) {
+        if (demand().amount() <= 0) {
             worthLooking = true;
             return;
         }
@@ -244,9 +253,9 @@ final class Worker implements Claim.Listener, Core.Observer {
         }
     }
 
-    private Subscription watchBell() {
+    private Subscription watchSignal() {
         lookAgain();
-        return tree.session().watch(tree.layout().bell(), WatchKind.DATA, event -> lookAgain());
+        return queue.session().watch(queue.layout().readySignal(), WatchKind.DATA, event -> lookAgain());
     }
 
     private void lookAgain() {
@@ -258,7 +267,7 @@ final class Worker implements Claim.Listener, Core.Observer {
         if (state != State.GONE) {
             Claim.release(jobs);
             unstoredReleases++;
-            journal.add(new ArrayList<>(), error -> unstoredReleases--);
+            pending.add(new ArrayList<>(), error -> unstoredReleases--);
             stepSoon();
         }
     }
@@ -266,22 +275,22 @@ final class Worker implements Claim.Listener, Core.Observer {
     /** Stores what it owes, and then removes its node. */
     void leave() {
         if (state == State.JOINING) {
-            receipt.remove();
+            writer.remove();
         }
         if (state == State.JOINING || state == State.WORKING) {
             state = State.LEAVING;
-            standDown();
+            stopClaiming();
             stepSoon();
         }
     }
 
-    private void standDown() {
+    private void stopClaiming() {
         if (grant != null) {
             grant.release();
         }
         nextLook.close();
         idle.leave();
-        keeper.leave();
+        maintenance.leave();
         intake.releaseWaiting();
     }
 
@@ -293,7 +302,7 @@ final class Worker implements Claim.Listener, Core.Observer {
     }
 
     private EndReason lostReason() {
-        return tree.session().hasEnded() ? EndReason.SESSION_ENDED : EndReason.NODE_DELETED;
+        return queue.session().hasEnded() ? EndReason.SESSION_ENDED : EndReason.NODE_DELETED;
     }
 
     /** Its node is gone, or no longer as it left it. */
@@ -302,8 +311,8 @@ final class Worker implements Claim.Listener, Core.Observer {
             grant.end(why);
         }
         leave();
-        journal.abandon(Errors.lost(what(), why));
-        receipt.remove();
+        pending.abandon(Errors.lost(what(), why));
+        writer.remove();
     }
 
     private void gone() {
@@ -311,7 +320,7 @@ final class Worker implements Claim.Listener, Core.Observer {
         if (grant != null) {
             grant.end(lostReason());
         }
-        standDown();
+        stopClaiming();
         // A write under way still gets its answer, which tells "not stored" from "unknown".
         if (!busy) {
             finish();
@@ -319,7 +328,7 @@ final class Worker implements Claim.Listener, Core.Observer {
     }
 
     private void finish() {
-        journal.abandon(Errors.lost(what(), lostReason()));
+        pending.abandon(Errors.lost(what(), lostReason()));
         held.forEach(Subscription::close);
         if (failure == null) {
             ended.complete(null);
@@ -345,11 +354,11 @@ final class Worker implements Claim.Listener, Core.Observer {
     }
 
     @Override
-    public void removed(Run run) {
-        if (run.isSuspect()) {
+    public void removed(ItemRange range) {
+        if (range.isSuspect()) {
             hasSuspect = false;
             lookAgain();
         }
-        Futures.logFailure(Segments.removeIfFinished(tree, run.partition(), run.segment()));
+        Futures.logFailure(Segments.removeIfFinished(queue, range.partition(), range.segment()));
     }
 }

@@ -1,4 +1,4 @@
-package dev.baton.queues;
+package dev.baton.queues.internal.zk.store;
 
 import dev.baton.session.BatonException;
 import dev.baton.session.GrantLostException;
@@ -20,24 +20,24 @@ import org.jspecify.annotations.Nullable;
  * node's version, so it can simply be sent again after a lost reply: if the version has moved, the first try applied. And
  * once the node is gone, nothing more can apply. Only one transaction may be under way, so no pipeline can have a hole.
  */
-final class Receipt {
-    sealed interface Outcome {}
+public final class WriterNode {
+    public sealed interface Outcome {}
 
     /** The results are those of the caller's operations, or none if the reply was lost. */
-    record Applied(List<Op.Applied> results) implements Outcome {}
+    public record Applied(List<Op.Applied> results) implements Outcome {}
 
     /** Nothing was applied. */
-    record Refused(Op op, Code code, BatonException error) implements Outcome {
+    public record Refused(Op op, Code code, BatonException error) implements Outcome {
         /** Whether the node was written or removed by someone else first. */
-        boolean isStale() {
+        public boolean isStale() {
             return code == Code.BADVERSION || code == Code.NONODE;
         }
     }
 
     /** The node is gone. Unless in doubt, nothing was applied. */
-    record Lapsed(boolean inDoubt) implements Outcome {}
+    public record Lapsed(boolean inDoubt) implements Outcome {}
 
-    private final Tree tree;
+    private final QueueNodes queue;
     private final String id;
     private final OwnNode node;
     private final CompletableFuture<Boolean> standing = new CompletableFuture<>();
@@ -45,12 +45,12 @@ final class Receipt {
     private int version;
 
     /** Starts creating the node. */
-    Receipt(Tree tree, String parent) {
-        this.tree = tree;
-        this.id = tree.core().uniqueId();
+    public WriterNode(QueueNodes queue, String parent) {
+        this.queue = queue;
+        this.id = queue.core().uniqueId();
         // The check keeps a deleted queue from being made again in part.
         this.node = new OwnNode(
-                tree.session(),
+                queue.session(),
                 List.of(Op.check(parent)),
                 Op.create(parent + "/" + id, Op.NO_DATA, CreateMode.EPHEMERAL),
                 "A client's node in " + parent,
@@ -64,7 +64,7 @@ final class Receipt {
                     public void gone(@Nullable BatonException cause) {
                         if (cause == null
                                 || cause instanceof GrantLostException
-                                || tree.session().hasEnded()) {
+                                || queue.session().hasEnded()) {
                             gone.complete(null);
                             standing.complete(false);
                         } else {
@@ -76,38 +76,38 @@ final class Receipt {
         node.create();
     }
 
-    String id() {
+    public String id() {
         return id;
     }
 
-    String path() {
+    public String path() {
         return node.path();
     }
 
-    Tree tree() {
-        return tree;
+    public QueueNodes queue() {
+        return queue;
     }
 
     /** Gives true once the node stands, or false if it was lost or given up first. */
-    CompletableFuture<Boolean> standing() {
+    public CompletableFuture<Boolean> standing() {
         return standing;
     }
 
     /** Fails if the node could not be made or watched. */
-    CompletableFuture<Void> gone() {
+    public CompletableFuture<Void> gone() {
         return gone;
     }
 
-    void remove() {
+    public void remove() {
         node.remove();
     }
 
-    void write(List<Op> ops, Consumer<Outcome> then) {
+    public void write(List<Op> ops, Consumer<Outcome> then) {
         List<Op> all = new ArrayList<>(ops.size() + 1);
         all.add(Op.setData(node.path(), Op.NO_DATA, version));
         all.addAll(ops);
         Request.Write write = new Request.Write(all);
-        tree.session().retrying(write, result -> then.accept(outcome(write, result)));
+        queue.session().retrying(write, result -> then.accept(outcome(write, result)));
     }
 
     private Outcome outcome(Request.Write write, Result<List<Op.Applied>> result) {
@@ -133,7 +133,7 @@ final class Receipt {
                 op,
                 result.code(),
                 result.is(Code.NONODE)
-                        ? tree.layout().missing(op.path())
-                        : tree.core().error(write, result));
+                        ? queue.layout().missing(op.path())
+                        : queue.core().error(write, result));
     }
 }

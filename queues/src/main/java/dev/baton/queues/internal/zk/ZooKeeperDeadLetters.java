@@ -1,10 +1,16 @@
-package dev.baton.queues;
+package dev.baton.queues.internal.zk;
 
 import dev.baton.queues.internal.EngineDeadLetters;
 import dev.baton.queues.internal.Letter;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.Put;
 import dev.baton.queues.internal.Waits;
+import dev.baton.queues.internal.zk.store.BucketReader;
+import dev.baton.queues.internal.zk.store.Layout;
+import dev.baton.queues.internal.zk.store.QueueNodes;
+import dev.baton.queues.internal.zk.store.Records;
+import dev.baton.queues.internal.zk.store.Setup;
+import dev.baton.queues.internal.zk.store.TimeIndex;
 import dev.baton.session.internal.client.BlockingClient;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.runtime.Deadline;
@@ -21,26 +27,27 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The dead letters on ZooKeeper. */
-final class DeadShelf extends EngineDeadLetters<Shelf.Entry> {
+final class ZooKeeperDeadLetters extends EngineDeadLetters<TimeIndex.Entry> {
     private final Core core;
     private final Layout layout;
     private final Setup setup;
-    private final BinReader reader = new BinReader();
-    private final Shelf shelf;
+    private final BucketReader reader = new BucketReader();
+    private final TimeIndex index;
 
-    DeadShelf(Core core, Layout layout, Setup setup, Outbox outbox) {
+    ZooKeeperDeadLetters(Core core, Layout layout, Setup setup, Outbox outbox) {
         super(outbox, layout.root());
         this.core = core;
         this.layout = layout;
         this.setup = setup;
-        this.shelf = Shelf.dead(layout);
+        this.index = TimeIndex.dead(layout);
     }
 
     @Override
     protected List<Letter> oldest(int limit, Deadline deadline) throws InterruptedException {
         List<Letter> letters = new ArrayList<>();
-        for (List<Shelf.Place> period : periods(deadline)) {
-            for (List<Shelf.Entry> some : Shelf.inReads(entries(period, null, limit - letters.size(), deadline))) {
+        for (List<TimeIndex.Folder> period : periods(deadline)) {
+            for (List<TimeIndex.Entry> some :
+                    TimeIndex.inReads(entries(period, null, limit - letters.size(), deadline))) {
                 letters(some, deadline).forEach(letter -> letters.add(letter.getValue()));
             }
             if (letters.size() == limit) {
@@ -51,15 +58,17 @@ final class DeadShelf extends EngineDeadLetters<Shelf.Entry> {
     }
 
     @Override
-    protected void find(@Nullable String id, Visitor<Shelf.Entry> visitor, Deadline deadline)
+    protected void find(@Nullable String id, Visitor<TimeIndex.Entry> visitor, Deadline deadline)
             throws InterruptedException {
-        List<List<Shelf.Place>> periods = periods(deadline);
+        List<List<TimeIndex.Folder>> periods = periods(deadline);
         int last = periods.size() - 1;
         // A letter that is requeued and dies again lands in the newest period, which is therefore listed first.
-        List<Shelf.Entry> newest = last < 0 ? List.of() : entries(periods.get(last), id, Integer.MAX_VALUE, deadline);
+        List<TimeIndex.Entry> newest =
+                last < 0 ? List.of() : entries(periods.get(last), id, Integer.MAX_VALUE, deadline);
         for (int i = 0; i <= last; i++) {
-            List<Shelf.Entry> entries = i == last ? newest : entries(periods.get(i), id, Integer.MAX_VALUE, deadline);
-            for (List<Shelf.Entry> some : Shelf.inReads(entries)) {
+            List<TimeIndex.Entry> entries =
+                    i == last ? newest : entries(periods.get(i), id, Integer.MAX_VALUE, deadline);
+            for (List<TimeIndex.Entry> some : TimeIndex.inReads(entries)) {
                 visitor.visit(some);
             }
             if (id == null || !entries.isEmpty()) {
@@ -68,23 +77,23 @@ final class DeadShelf extends EngineDeadLetters<Shelf.Entry> {
         }
     }
 
-    private void removeEmpty(List<Shelf.Place> bins) {
+    private void removeEmpty(List<TimeIndex.Folder> buckets) {
         core.loop().execute(() -> {
-            Tree tree = new Tree(core.session(), layout);
-            bins.forEach(bin -> tree.deleteIfEmpty(bin.path(), Op.ANY_VERSION));
-            tree.deleteIfEmpty(Paths.parent(bins.get(0).path()), Op.ANY_VERSION);
+            QueueNodes queue = new QueueNodes(core.session(), layout);
+            buckets.forEach(bucket -> queue.deleteIfEmpty(bucket.path(), Op.ANY_VERSION));
+            queue.deleteIfEmpty(Paths.parent(buckets.get(0).path()), Op.ANY_VERSION);
         });
     }
 
     @Override
-    protected List<Put> moves(List<Shelf.Entry> entries, Deadline deadline) throws InterruptedException {
+    protected List<Put> moves(List<TimeIndex.Entry> entries, Deadline deadline) throws InterruptedException {
         return letters(entries, deadline).stream()
                 .map(letter -> moveBack(letter.getValue(), letter.getKey()))
                 .toList();
     }
 
     @Override
-    protected long delete(List<Shelf.Entry> entries, Deadline deadline) throws InterruptedException {
+    protected long delete(List<TimeIndex.Entry> entries, Deadline deadline) throws InterruptedException {
         List<Op> deletes = new ArrayList<>();
         entries.forEach(entry -> deletes.add(Op.delete(entry.path())));
         while (!deletes.isEmpty()) {
@@ -98,11 +107,11 @@ final class DeadShelf extends EngineDeadLetters<Shelf.Entry> {
     }
 
     /** Those that are still there, each with its path. */
-    private List<Map.Entry<String, Letter>> letters(List<Shelf.Entry> entries, Deadline deadline)
+    private List<Map.Entry<String, Letter>> letters(List<TimeIndex.Entry> entries, Deadline deadline)
             throws InterruptedException {
-        Map<String, Request.Node> nodes = new BlockingClient(core, deadline).nodes(Shelf.paths(entries));
+        Map<String, Request.Node> nodes = new BlockingClient(core, deadline).nodes(TimeIndex.paths(entries));
         List<Map.Entry<String, Letter>> letters = new ArrayList<>();
-        for (Shelf.Entry entry : entries) {
+        for (TimeIndex.Entry entry : entries) {
             Request.Node node = nodes.get(entry.path());
             if (node != null) {
                 letters.add(Map.entry(
@@ -113,17 +122,19 @@ final class DeadShelf extends EngineDeadLetters<Shelf.Entry> {
     }
 
     /** The earliest entries that have the id, or any id if none is given. */
-    private List<Shelf.Entry> entries(List<Shelf.Place> bins, @Nullable String id, int most, Deadline deadline)
+    private List<TimeIndex.Entry> entries(
+            List<TimeIndex.Folder> buckets, @Nullable String id, int most, Deadline deadline)
             throws InterruptedException {
-        return read(tree -> reader.earliest(tree, bins, entry -> id == null || id.equals(entry.id()), most), deadline);
+        return read(
+                queue -> reader.earliest(queue, buckets, entry -> id == null || id.equals(entry.id()), most), deadline);
     }
 
-    private List<List<Shelf.Place>> periods(Deadline deadline) throws InterruptedException {
-        return shelf.byPeriod(read(tree -> setup.open(tree).thenCompose(settings -> shelf.bins(tree)), deadline));
+    private List<List<TimeIndex.Folder>> periods(Deadline deadline) throws InterruptedException {
+        return index.byPeriod(read(queue -> setup.open(queue).thenCompose(settings -> index.buckets(queue)), deadline));
     }
 
-    private <R> R read(Function<Tree, CompletableFuture<R>> work, Deadline deadline) throws InterruptedException {
+    private <R> R read(Function<QueueNodes, CompletableFuture<R>> work, Deadline deadline) throws InterruptedException {
         Waits.valueOf(core.whenConnected(), deadline, layout.root());
-        return Waits.read(core.loop(), () -> Tree.onAnySession(core, layout, work), deadline, layout.root());
+        return Waits.read(core.loop(), () -> QueueNodes.onAnySession(core, layout, work), deadline, layout.root());
     }
 }

@@ -1,4 +1,4 @@
-package dev.baton.queues;
+package dev.baton.queues.internal.zk.store;
 
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.internal.wire.Op;
@@ -6,104 +6,104 @@ import dev.baton.session.internal.wire.Paths;
 import java.util.List;
 
 /** Where a work queue keeps what. {@code docs/formats.md} describes each node. */
-record Layout(String root) {
+public record Layout(String root) {
     /** Written with whatever makes an item ready, so that one watch hears of them all. */
-    String bell() {
+    public String readySignal() {
         return root + "/bell";
     }
 
-    Op ring() {
-        return touch(bell());
+    public Op signalReady() {
+        return touch(readySignal());
     }
 
-    static Op touch(String path) {
+    public static Op touch(String path) {
         return Op.setData(path, Op.NO_DATA, Op.ANY_VERSION);
     }
 
-    String producers() {
+    public String producers() {
         return root + "/producers";
     }
 
-    String workers() {
+    public String workers() {
         return root + "/workers";
     }
 
-    String claims() {
+    public String claims() {
         return root + "/claims";
     }
 
-    String claim(Run run, String owner) {
-        return claims() + "/" + run.name() + "_" + owner;
+    public String claim(ItemRange range, String owner) {
+        return claims() + "/" + range.name() + "_" + owner;
     }
 
-    String returned() {
+    public String returned() {
         return root + "/returned";
     }
 
-    String returned(Run run) {
-        return returned() + "/" + run.name();
+    public String returned(ItemRange range) {
+        return returned() + "/" + range.name();
     }
 
-    String delayed() {
+    public String delayed() {
         return root + "/delayed";
     }
 
-    String dead() {
+    public String dead() {
         return root + "/dead";
     }
 
     /** Its record counts the items that ever entered a queue that has a capacity. */
-    String admitted() {
+    public String admitted() {
         return root + "/admitted";
     }
 
     /** Its version counts the items that have left a queue that has a capacity. */
-    String finished() {
+    public String finished() {
         return root + "/finished";
     }
 
-    String idleLine() {
+    public String idleLine() {
         return root + "/idle";
     }
 
-    String keeperLine() {
+    public String maintenanceLine() {
         return root + "/keeper";
     }
 
-    String partition(int partition) {
+    public String partition(int partition) {
         return root + "/p" + partition;
     }
 
-    String segment(int partition, long segment) {
+    public String segment(int partition, long segment) {
         return partition(partition) + "/" + segment;
     }
 
-    String item(int partition, long segment, int offset) {
+    public String item(int partition, long segment, int offset) {
         String digits = Integer.toString(offset);
         return segment(partition, segment) + "/" + "0".repeat(10 - digits.length()) + digits;
     }
 
-    String item(Run run, int offset) {
-        return item(run.partition(), run.segment(), offset);
+    public String item(ItemRange range, int offset) {
+        return item(range.partition(), range.segment(), offset);
     }
 
     /** The fixed nodes that start with no data. */
-    List<String> emptyNodes() {
-        return List.of(bell(), producers(), workers(), claims(), returned(), delayed(), dead(), finished());
+    public List<String> emptyNodes() {
+        return List.of(readySignal(), producers(), workers(), claims(), returned(), delayed(), dead(), finished());
     }
 
     /** Whether a child of the root is one that a consumer makes by itself, and so may outlast a deleted queue. */
-    boolean isLine(String name) {
-        return List.of(idleLine(), keeperLine()).contains(Paths.child(root, name));
+    public boolean isLine(String name) {
+        return List.of(idleLine(), maintenanceLine()).contains(Paths.child(root, name));
     }
 
     /** A path that is at least as long as any below the root. */
-    String longestPath() {
+    public String longestPath() {
         return root + "/".repeat(120);
     }
 
     /** The numbers among a listing, in order. */
-    static List<Long> numbers(List<String> names) {
+    public static List<Long> numbers(List<String> names) {
         return names.stream()
                 .filter(name -> name.matches("0|[1-9]\\d{0,17}"))
                 .map(Long::valueOf)
@@ -111,7 +111,7 @@ record Layout(String root) {
                 .toList();
     }
 
-    IncompatibleException missing(String path) {
+    public IncompatibleException missing(String path) {
         return new IncompatibleException(
                 "The queue at " + root + " has been deleted, or a part of it has: " + path + " is missing");
     }

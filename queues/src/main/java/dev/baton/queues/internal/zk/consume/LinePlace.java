@@ -1,5 +1,6 @@
-package dev.baton.queues;
+package dev.baton.queues.internal.zk.consume;
 
+import dev.baton.queues.internal.zk.store.QueueNodes;
 import dev.baton.session.BatonException;
 import dev.baton.session.GrantLostException;
 import dev.baton.session.Subscription;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A consumer's place in one of a queue's lines, which it takes again if it is lost. Runs on the loop. */
 final class LinePlace {
-    private final Tree tree;
+    private final QueueNodes queue;
     private final String path;
     private final Supplier<Subscription> duty;
     private final Consumer<BatonException> onError;
@@ -20,8 +21,8 @@ final class LinePlace {
     private @Nullable Subscription onDuty;
 
     /** The duty is started at the front of the line, and closed on leaving it. */
-    LinePlace(Tree tree, String path, Supplier<Subscription> duty, Consumer<BatonException> onError) {
-        this.tree = tree;
+    LinePlace(QueueNodes queue, String path, Supplier<Subscription> duty, Consumer<BatonException> onError) {
+        this.queue = queue;
         this.path = path;
         this.duty = duty;
         this.onError = onError;
@@ -33,11 +34,11 @@ final class LinePlace {
 
     /** Safe to repeat. */
     void join() {
-        if (contender != null || tree.session().hasEnded() || !tree.core().isOpen()) {
+        if (contender != null || queue.session().hasEnded() || !queue.core().isOpen()) {
             return;
         }
         Contender joined = Contender.join(
-                tree.core(), path, Role.IDLE, tree.core().settings().clientName(), true);
+                queue.core(), path, Role.IDLE, queue.core().settings().clientName(), true);
         contender = joined;
         Futures.onDone(
                 joined.granted(),
@@ -55,8 +56,8 @@ final class LinePlace {
         leave();
         if (error == null || error instanceof GrantLostException) {
             join();
-        } else if (tree.core().isOpen()) {
-            onError.accept(Tree.typed(error));
+        } else if (queue.core().isOpen()) {
+            onError.accept(QueueNodes.typed(error));
         }
     }
 

@@ -1,8 +1,11 @@
-package dev.baton.queues;
+package dev.baton.queues.internal.zk.consume;
 
 import dev.baton.queues.internal.Feed;
 import dev.baton.queues.internal.Intake;
 import dev.baton.queues.internal.Job;
+import dev.baton.queues.internal.zk.store.Layout;
+import dev.baton.queues.internal.zk.store.QueueNodes;
+import dev.baton.queues.internal.zk.store.Setup;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.internal.client.Core;
@@ -11,7 +14,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds one consumer for its whole life, with a new {@link Worker} whenever the last has lost its node or its lease. */
-final class WorkerFeed implements Feed {
+public final class WorkerSupervisor implements Feed {
     private final Core core;
     private final Layout layout;
     private final Setup setup;
@@ -21,7 +24,7 @@ final class WorkerFeed implements Feed {
     private boolean closing;
     private boolean stopped;
 
-    WorkerFeed(Core core, Layout layout, Setup setup, Intake intake) {
+    public WorkerSupervisor(Core core, Layout layout, Setup setup, Intake intake) {
         this.core = core;
         this.layout = layout;
         this.setup = setup;
@@ -34,32 +37,32 @@ final class WorkerFeed implements Feed {
             worker.stepSoon();
         } else if (!started) {
             started = true;
-            hire();
+            startWorker();
         }
     }
 
-    private void hire() {
+    private void startWorker() {
         worker = null;
         if (closing) {
             stop(null);
             return;
         }
         Futures.onDone(
-                Tree.onAnySession(
+                QueueNodes.onAnySession(
                         core,
                         layout,
-                        tree -> setup.open(tree).thenCompose(settings -> {
+                        queue -> setup.open(queue).thenCompose(settings -> {
                             if (closing) {
-                                return Tree.done(true);
+                                return QueueNodes.done(true);
                             }
                             core.checkOpen();
-                            Worker hired = new Worker(tree, setup, settings, intake);
-                            worker = hired;
-                            return hired.start().thenApply(ended -> true);
+                            Worker next = new Worker(queue, setup, settings, intake);
+                            worker = next;
+                            return next.start().thenApply(ended -> true);
                         })),
-                ended -> hire(),
+                ended -> startWorker(),
                 // Closing the session manager is an ordinary way to stop, but a refused login is not.
-                error -> stop(error instanceof ClosedException ? null : Tree.typed(error)));
+                error -> stop(error instanceof ClosedException ? null : QueueNodes.typed(error)));
     }
 
     private void stop(@Nullable BatonException error) {

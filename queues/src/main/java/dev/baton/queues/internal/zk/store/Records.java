@@ -1,4 +1,4 @@
-package dev.baton.queues;
+package dev.baton.queues.internal.zk.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -15,8 +15,8 @@ import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /** The records in a work queue's nodes. One of a newer version is refused with {@link IncompatibleException}. */
-final class Records {
-    static final String NOT_AN_ITEM = "The node did not hold a readable baton-item record";
+public final class Records {
+    public static final String NOT_AN_ITEM = "The node did not hold a readable baton-item record";
 
     private static final StoredFormat ITEM = new StoredFormat("item", 1);
     private static final StoredFormat DEAD = new StoredFormat("dead-letter", 1);
@@ -26,32 +26,32 @@ final class Records {
     private static final int ID_BYTES = 12;
 
     /** The first item of a partition that has never been claimed. */
-    record Cursor(long segment, int offset) {}
+    public record Cursor(long segment, int offset) {}
 
     private Records() {}
 
-    static byte[] item(Item item) {
+    public static byte[] item(Item item) {
         return ITEM.wrap(write(item, Records.text(null)));
     }
 
     /** Null if the data is no such record. */
-    static @Nullable Item item(String path, byte[] data) {
+    public static @Nullable Item item(String path, byte[] data) {
         Letter read = ITEM.matches(data) ? read(ITEM.unwrap(path, data), Instant.EPOCH) : null;
         return read == null ? null : read.item();
     }
 
     /** Stands in for a node that holds no item, so that its bytes can be kept as a dead letter. */
-    static Item foreign(String path, Request.Node node) {
+    public static Item foreign(String path, Request.Node node) {
         HexFormat hex = HexFormat.of();
         String id = hex.toHexDigits(node.stat().getCzxid()) + hex.toHexDigits(path.hashCode());
         return new Item(id, null, node.stat().getCtime(), 0, node.data());
     }
 
-    static byte[] letter(Item item, String error) {
+    public static byte[] letter(Item item, String error) {
         return DEAD.wrap(write(item, text(error)));
     }
 
-    static Letter letter(String path, Request.Node node, Instant diedAt) {
+    public static Letter letter(String path, Request.Node node, Instant diedAt) {
         Letter read = DEAD.matches(node.data()) ? read(DEAD.unwrap(path, node.data()), diedAt) : null;
         return read != null ? read : new Letter(foreign(path, node), NOT_AN_ITEM, diedAt);
     }
@@ -95,29 +95,29 @@ final class Records {
         return bytes;
     }
 
-    static byte[] cursor(Cursor cursor) {
+    public static byte[] cursor(Cursor cursor) {
         return CURSOR.wrap(cursor.segment() + " " + cursor.offset());
     }
 
-    static Cursor cursor(String path, byte[] data) {
+    public static Cursor cursor(String path, byte[] data) {
         String[] parts = numbers(CURSOR, "\\d{1,18} \\d{1,9}", path, data).split(" ", 2);
         return new Cursor(Long.parseLong(parts[0]), Integer.parseInt(parts[1]));
     }
 
-    static byte[] segment(int itemBytes) {
+    public static byte[] segment(int itemBytes) {
         return SEGMENT.wrap(Integer.toString(itemBytes));
     }
 
     /** The size that no item of the segment passes. */
-    static int segment(String path, byte[] data) {
+    public static int segment(String path, byte[] data) {
         return Integer.parseInt(numbers(SEGMENT, "[1-9]\\d{0,6}", path, data));
     }
 
-    static byte[] admitted(long count) {
+    public static byte[] admitted(long count) {
         return ADMITTED.wrap(Long.toString(count));
     }
 
-    static long admitted(String path, byte[] data) {
+    public static long admitted(String path, byte[] data) {
         return Long.parseLong(numbers(ADMITTED, "\\d{1,18}", path, data));
     }
 

@@ -1,4 +1,4 @@
-package dev.baton.queues;
+package dev.baton.queues.internal.zk.put;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -6,6 +6,12 @@ import dev.baton.queues.internal.Item;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.Put;
 import dev.baton.queues.internal.Settings;
+import dev.baton.queues.internal.zk.store.Layout;
+import dev.baton.queues.internal.zk.store.QueueNodes;
+import dev.baton.queues.internal.zk.store.Records;
+import dev.baton.queues.internal.zk.store.Setup;
+import dev.baton.queues.internal.zk.store.TimeIndex;
+import dev.baton.queues.internal.zk.store.WriterNode;
 import dev.baton.session.BatonException;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.OutcomeUnknownException;
@@ -29,14 +35,15 @@ import org.jspecify.annotations.Nullable;
  * The producer's protocol: stores an outbox's puts, one transaction at a time. Whatever arrives while one is under way
  * shares the next, so batches grow with the load and an idle put waits for nothing. Runs on the loop.
  */
-final class Appender implements Core.Observer {
+public final class Appender implements Core.Observer {
     private static final int BATCH_ITEMS = 2_000;
     private static final int BATCH_BYTES = 900_000;
-    /** A producer that has been idle for this long gives up its receipt. */
+    /** A producer that has been idle for this long gives up its writer. */
     private static final long IDLE_LIMIT = SECONDS.toNanos(30);
 
-    /** What holds for as long as one receipt does. */
-    private record Stint(Receipt receipt, Settings settings, Tails tails, Shelf delayed, List<Subscription> held) {}
+    /** What holds for as long as one writer does. */
+    private record Producer(
+            WriterNode writer, Settings settings, OpenSegments segments, TimeIndex delayed, List<Subscription> held) {}
 
     private record Admission(long admitted, int version) {}
 
@@ -47,10 +54,10 @@ final class Appender implements Core.Observer {
     /** False for moves within the queue, which its capacity has counted already. */
     private final boolean admits;
 
-    private @Nullable Stint stint;
+    private @Nullable Producer producer;
 
-    /** The receipt of a batch that went unanswered. A session that was given up may live on, and yet apply it. */
-    private @Nullable String receiptInDoubt;
+    /** The writer of a batch that went unanswered. A session that was given up may live on, and yet apply it. */
+    private @Nullable String writerInDoubt;
 
     private boolean busy;
     private boolean roomChanged;
@@ -58,7 +65,7 @@ final class Appender implements Core.Observer {
     private Subscription idleTimer = () -> {};
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
-    Appender(Core core, Layout layout, Setup setup, Outbox outbox, boolean admits) {
+    public Appender(Core core, Layout layout, Setup setup, Outbox outbox, boolean admits) {
         this.core = core;
         this.layout = layout;
         this.setup = setup;
@@ -67,22 +74,22 @@ final class Appender implements Core.Observer {
     }
 
     /** Takes the next step, unless one is under way. */
-    void pump() {
+    public void advance() {
         if (busy) {
             return;
         }
         idleTimer.close();
-        Stint current = stint;
-        if (current != null && current.receipt().gone().isDone()) {
-            endStint();
+        Producer current = producer;
+        if (current != null && current.writer().gone().isDone()) {
+            endProducer();
             current = null;
         }
         if (outbox.rest()) {
             rest(current);
         } else if (current == null) {
-            await(Tree.onAnySession(core, layout, this::beginStint));
-        } else if (!current.tails().areKnown()) {
-            await(current.tails().locate());
+            await(QueueNodes.onAnySession(core, layout, this::beginProducer));
+        } else if (!current.segments().areKnown()) {
+            await(current.segments().locate());
         } else if (admits && current.settings().capacity().isPresent()) {
             admit(current);
         } else {
@@ -90,13 +97,14 @@ final class Appender implements Core.Observer {
         }
     }
 
-    private void rest(@Nullable Stint current) {
+    private void rest(@Nullable Producer current) {
         outbox.setFull(false);
         if (closing) {
-            endStint();
-            Futures.onDone(current == null ? Tree.done(true) : current.receipt().gone(), () -> closed.complete(null));
+            endProducer();
+            Futures.onDone(
+                    current == null ? QueueNodes.done(true) : current.writer().gone(), () -> closed.complete(null));
         } else if (current != null) {
-            idleTimer = core.loop().schedule(IDLE_LIMIT, this::endStint);
+            idleTimer = core.loop().schedule(IDLE_LIMIT, this::endProducer);
         }
     }
 
@@ -107,60 +115,64 @@ final class Appender implements Core.Observer {
 
     private void resume() {
         busy = false;
-        pump();
+        advance();
     }
 
     private void stepFailed(Throwable error) {
-        if (stint == null || !stint.receipt().tree().session().hasEnded()) {
-            outbox.failWaiting(Tree.typed(error));
+        if (producer == null || !producer.writer().queue().session().hasEnded()) {
+            outbox.failWaiting(QueueNodes.typed(error));
         }
-        endStint();
+        endProducer();
         resume();
     }
 
-    private CompletableFuture<Boolean> beginStint(Tree tree) {
-        return endDoubt(tree).thenCompose(ended -> setup.open(tree)).thenCompose(settings -> {
-            endStint();
-            Receipt receipt = new Receipt(tree, layout.producers());
+    private CompletableFuture<Boolean> beginProducer(QueueNodes queue) {
+        return endDoubt(queue).thenCompose(ended -> setup.open(queue)).thenCompose(settings -> {
+            endProducer();
+            WriterNode writer = new WriterNode(queue, layout.producers());
             List<Subscription> held = List.of(
                     core.observe(this),
-                    tree.session().watch(layout.finished(), WatchKind.DATA, event -> roomMayBeFree()));
-            stint = new Stint(
-                    receipt, settings, new Tails(tree, settings.storedPartitions()), Shelf.delayed(layout), held);
-            Futures.onDone(receipt.gone(), () -> core.loop().execute(this::pump));
-            return receipt.standing();
+                    queue.session().watch(layout.finished(), WatchKind.DATA, event -> roomMayBeFree()));
+            producer = new Producer(
+                    writer,
+                    settings,
+                    new OpenSegments(queue, settings.storedPartitions()),
+                    TimeIndex.delayed(layout),
+                    held);
+            Futures.onDone(writer.gone(), () -> core.loop().execute(this::advance));
+            return writer.standing();
         });
     }
 
-    /** Moves the old receipt's version on, so that its batch is stored ahead of all later ones or never. */
-    private CompletableFuture<?> endDoubt(Tree tree) {
-        return receiptInDoubt == null
-                ? Tree.done(true)
-                : tree.find(Request.write(Layout.touch(receiptInDoubt))).thenRun(() -> receiptInDoubt = null);
+    /** Moves the old writer's version on, so that its batch is stored ahead of all later ones or never. */
+    private CompletableFuture<?> endDoubt(QueueNodes queue) {
+        return writerInDoubt == null
+                ? QueueNodes.done(true)
+                : queue.find(Request.write(Layout.touch(writerInDoubt))).thenRun(() -> writerInDoubt = null);
     }
 
-    private void endStint() {
-        Stint ending = stint;
-        stint = null;
+    private void endProducer() {
+        Producer ending = producer;
+        producer = null;
         if (ending != null) {
             outbox.setFull(false);
             ending.held().forEach(Subscription::close);
-            ending.receipt().remove();
+            ending.writer().remove();
         }
     }
 
     private void roomMayBeFree() {
         roomChanged = true;
-        pump();
+        advance();
     }
 
     /** A stale count of finished items only understates the room, and the transaction checks the count of admitted ones. */
-    private void admit(Stint current) {
-        Tree tree = current.receipt().tree();
+    private void admit(Producer current) {
+        QueueNodes queue = current.writer().queue();
         busy = true;
         roomChanged = false;
-        CompletableFuture<Runnable> next = tree.need(new Request.GetData(layout.admitted(), false))
-                .thenCombine(tree.need(new Request.Exists(layout.finished(), true)), (node, finished) -> {
+        CompletableFuture<Runnable> next = queue.need(new Request.GetData(layout.admitted(), false))
+                .thenCombine(queue.need(new Request.Exists(layout.finished(), true)), (node, finished) -> {
                     long admitted = Records.admitted(layout.admitted(), node.data());
                     // Versions wrap, so the difference is taken in 32 bits.
                     long room = (long) current.settings().capacity().orElseThrow()
@@ -171,19 +183,19 @@ final class Appender implements Core.Observer {
         Futures.onDone(next, Runnable::run, this::stepFailed);
     }
 
-    private void admitted(Stint current, long room, Admission admission) {
+    private void admitted(Producer current, long room, Admission admission) {
         busy = false;
         outbox.setFull(room <= 0);
         if (room > 0) {
             send(current, (int) Math.min(room, BATCH_ITEMS), admission);
-        } else if (roomChanged || closing || current.receipt().gone().isDone()) {
-            pump();
+        } else if (roomChanged || closing || current.writer().gone().isDone()) {
+            advance();
         }
     }
 
-    private void send(Stint current, int most, @Nullable Admission admission) {
-        Tree tree = current.receipt().tree();
-        if (!tree.session().isConnected()) {
+    private void send(Producer current, int most, @Nullable Admission admission) {
+        QueueNodes queue = current.writer().queue();
+        if (!queue.session().isConnected()) {
             // The puts stay in the outbox, where a timeout can still withdraw them for certain.
             return;
         }
@@ -191,7 +203,7 @@ final class Appender implements Core.Observer {
         List<Put> batch =
                 usable(current, outbox.take(most, BATCH_BYTES, opsPerPut * core.sizeOf(layout.longestPath(), 0)));
         if (batch.isEmpty()) {
-            core.loop().execute(this::pump);
+            core.loop().execute(this::advance);
             return;
         }
         List<Op> ops = new ArrayList<>(batch.size() + 4);
@@ -208,29 +220,29 @@ final class Appender implements Core.Observer {
                 ops.add(Op.delete(source));
             }
             if (put.dueAt() > 0) {
-                ops.add(current.delayed().file(tree, put.dueAt(), item.id(), Records.item(item), -1));
+                ops.add(current.delayed().file(queue, put.dueAt(), item.id(), Records.item(item), -1));
                 anyDelayed = true;
             } else {
                 ready.computeIfAbsent(item.partition(current.settings().storedPartitions()), key -> new ArrayList<>())
                         .add(Records.item(item));
             }
         }
-        ready.forEach((partition, records) -> current.tails().append(partition, records, ops));
+        ready.forEach((partition, records) -> current.segments().append(partition, records, ops));
         if (!ready.isEmpty()) {
-            ops.add(layout.ring());
+            ops.add(layout.signalReady());
         }
         if (anyDelayed) {
             ops.add(Layout.touch(layout.delayed()));
         }
         busy = true;
-        current.receipt().write(ops, outcome -> {
+        current.writer().write(ops, outcome -> {
             answered(current, batch, outcome);
             resume();
         });
     }
 
     /** Refuses keys where their order would not be kept. */
-    private List<Put> usable(Stint current, List<Put> batch) {
+    private List<Put> usable(Producer current, List<Put> batch) {
         List<Put> keyed = current.settings().isOrdered()
                 ? List.of()
                 : batch.stream()
@@ -248,21 +260,21 @@ final class Appender implements Core.Observer {
         return List.of();
     }
 
-    private void answered(Stint current, List<Put> batch, Receipt.Outcome outcome) {
-        boolean tailMoved = current.tails().learn(outcome);
-        if (outcome instanceof Receipt.Applied) {
+    private void answered(Producer current, List<Put> batch, WriterNode.Outcome outcome) {
+        boolean segmentSealed = current.segments().learn(outcome);
+        if (outcome instanceof WriterNode.Applied) {
             outbox.stored(batch);
-        } else if (outcome instanceof Receipt.Refused refused) {
-            BatonException error = tailMoved ? null : mend(current, batch, refused);
+        } else if (outcome instanceof WriterNode.Refused refused) {
+            BatonException error = segmentSealed ? null : prepareRetry(current, batch, refused);
             if (error == null) {
                 outbox.putBack(batch);
             } else {
                 outbox.fail(batch, error);
-                endStint();
+                endProducer();
             }
         } else {
-            if (((Receipt.Lapsed) outcome).inDoubt()) {
-                receiptInDoubt = current.receipt().path();
+            if (((WriterNode.Lapsed) outcome).inDoubt()) {
+                writerInDoubt = current.writer().path();
                 outbox.fail(
                         batch,
                         new OutcomeUnknownException("A put to " + layout.root()
@@ -270,16 +282,16 @@ final class Appender implements Core.Observer {
             } else {
                 outbox.putBack(batch);
             }
-            endStint();
+            endProducer();
         }
     }
 
     /** Prepares for another try of a refused batch, or gives the reason why there is no point. */
-    private @Nullable BatonException mend(Stint current, List<Put> batch, Receipt.Refused refused) {
+    private @Nullable BatonException prepareRetry(Producer current, List<Put> batch, WriterNode.Refused refused) {
         String path = refused.op().path();
-        if (current.delayed().lacksBin(refused)) {
+        if (current.delayed().lacksBucket(refused)) {
             return current.delayed()
-                    .remakeBins(current.receipt().tree(), List.of())
+                    .remakeBuckets(current.writer().queue(), List.of())
                     .orElse(null);
         }
         if (refused.code() == Code.NONODE && refused.op() instanceof Op.Delete) {
@@ -295,7 +307,7 @@ final class Appender implements Core.Observer {
 
     @Override
     public void connected(Session session) {
-        pump();
+        advance();
     }
 
     @Override
@@ -308,10 +320,10 @@ final class Appender implements Core.Observer {
         return outbox.whenRested();
     }
 
-    /** Gives up the receipt once the batch under way has ended. The outbox must be closed. */
-    CompletableFuture<Void> close() {
+    /** Gives up the writer once the batch under way has ended. The outbox must be closed. */
+    public CompletableFuture<Void> close() {
         closing = true;
-        pump();
+        advance();
         return closed;
     }
 }

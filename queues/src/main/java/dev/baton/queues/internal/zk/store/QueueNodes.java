@@ -1,4 +1,4 @@
-package dev.baton.queues;
+package dev.baton.queues.internal.zk.store;
 
 import dev.baton.session.BatonException;
 import dev.baton.session.internal.client.Core;
@@ -14,63 +14,64 @@ import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
 
 /** One queue's nodes as one session sees them, with requests as futures that complete on the loop. */
-record Tree(Session session, Layout layout) {
+public record QueueNodes(Session session, Layout layout) {
     /** Runs the work on the current session, and again on the next if that one ends first. */
-    static <R> CompletableFuture<R> onAnySession(Core core, Layout layout, Function<Tree, CompletableFuture<R>> work) {
+    public static <R> CompletableFuture<R> onAnySession(
+            Core core, Layout layout, Function<QueueNodes, CompletableFuture<R>> work) {
         if (!core.isOpen()) {
             return CompletableFuture.failedFuture(core.whyNotOpen());
         }
         Session session = core.session();
-        return work.apply(new Tree(session, layout))
+        return work.apply(new QueueNodes(session, layout))
                 .exceptionallyCompose(error ->
                         session.hasEnded() ? onAnySession(core, layout, work) : CompletableFuture.failedFuture(error));
     }
 
-    Core core() {
+    public Core core() {
         return session.core();
     }
 
     /** Repeats the request across lost connections. */
-    <T> CompletableFuture<Result<T>> ask(Request<T> request) {
+    public <T> CompletableFuture<Result<T>> ask(Request<T> request) {
         CompletableFuture<Result<T>> result = new CompletableFuture<>();
         session.retrying(request, result::complete);
         return result;
     }
 
     /** Empty if there is no such node. */
-    <T> CompletableFuture<Optional<T>> find(Request<T> request) {
+    public <T> CompletableFuture<Optional<T>> find(Request<T> request) {
         return ask(request).thenApply(result -> found(request, result));
     }
 
     /** For a node that every queue has. */
-    <T> CompletableFuture<T> need(Request<T> request) {
+    public <T> CompletableFuture<T> need(Request<T> request) {
         return ask(request).thenApply(result -> needed(request, result));
     }
 
-    <T> Optional<T> found(Request<?> request, Result<T> result) {
+    public <T> Optional<T> found(Request<?> request, Result<T> result) {
         if (!result.isOk() && !result.is(Code.NONODE)) {
             throw core().error(request, result);
         }
         return Optional.ofNullable(result.answer());
     }
 
-    <T> T needed(Request<?> request, Result<T> result) {
+    public <T> T needed(Request<?> request, Result<T> result) {
         return found(request, result).orElseThrow(() -> layout.missing(request.path()));
     }
 
     /** Lists a node that every queue has. */
-    CompletableFuture<List<String>> children(String path) {
+    public CompletableFuture<List<String>> children(String path) {
         return need(new Request.GetChildren(path, false)).thenApply(Request.Children::names);
     }
 
     /** Lists a node that may be gone. */
-    CompletableFuture<List<String>> childrenIfAny(String path) {
+    public CompletableFuture<List<String>> childrenIfAny(String path) {
         return find(new Request.GetChildren(path, false))
                 .thenApply(children -> children.map(Request.Children::names).orElse(List.of()));
     }
 
-    /** The nodes, from one state of the tree. The caller bounds their number and size. */
-    CompletableFuture<List<Optional<Request.Node>>> nodes(List<String> paths) {
+    /** The nodes, from one state of the queue. The caller bounds their number and size. */
+    public CompletableFuture<List<Optional<Request.Node>>> nodes(List<String> paths) {
         if (paths.isEmpty()) {
             return done(List.of());
         }
@@ -81,27 +82,27 @@ record Tree(Session session, Layout layout) {
     }
 
     /** Deletes a node at the version, unless it has children. It is only tidying, so no answer is awaited. */
-    void deleteIfEmpty(String path, int version) {
+    public void deleteIfEmpty(String path, int version) {
         session.retrying(Request.write(Op.delete(path, version)), result -> {});
     }
 
-    static Op create(String path, byte[] data) {
+    public static Op create(String path, byte[] data) {
         return Op.create(path, data, CreateMode.PERSISTENT);
     }
 
-    static <T> CompletableFuture<T> done(T value) {
+    public static <T> CompletableFuture<T> done(T value) {
         return CompletableFuture.completedFuture(value);
     }
 
     /** Runs the step on all inputs at once. */
-    static <A, B> CompletableFuture<List<B>> each(List<A> inputs, Function<A, CompletableFuture<B>> step) {
+    public static <A, B> CompletableFuture<List<B>> each(List<A> inputs, Function<A, CompletableFuture<B>> step) {
         List<CompletableFuture<B>> steps = inputs.stream().map(step).toList();
         return CompletableFuture.allOf(steps.toArray(CompletableFuture<?>[]::new))
                 .thenApply(none -> steps.stream().map(CompletableFuture::join).toList());
     }
 
     /** Runs the step on one input after another. */
-    static <A> CompletableFuture<Boolean> inTurn(List<A> inputs, Function<A, CompletableFuture<?>> step) {
+    public static <A> CompletableFuture<Boolean> oneByOne(List<A> inputs, Function<A, CompletableFuture<?>> step) {
         CompletableFuture<Boolean> chain = done(true);
         for (A input : inputs) {
             chain = chain.thenCompose(before -> step.apply(input).thenApply(result -> true));
@@ -109,7 +110,7 @@ record Tree(Session session, Layout layout) {
         return chain;
     }
 
-    static BatonException typed(Throwable error) {
+    public static BatonException typed(Throwable error) {
         return error instanceof BatonException known
                 ? known
                 : new BatonException("A queue step failed: " + error, error);

@@ -1,4 +1,4 @@
-package dev.baton.queues;
+package dev.baton.queues.internal.zk.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -24,12 +24,12 @@ class RecordsTest {
         List<String> names =
                 List.of("0-1-2-5-0-0_owner", "0-1-5-5-0-0", "1-1-2-5-0-0", "0-01-2-5-0-0", "0-1-0-999999-0-0", "notes");
 
-        assertThat(Run.parseAll(names, 1)).containsExactly(new Run(0, 1, 2, 5, 0, 0));
+        assertThat(ItemRange.parseAll(names, 1)).containsExactly(new ItemRange(0, 1, 2, 5, 0, 0));
     }
 
     @Test
     void runSplitsAroundItsGaps() {
-        assertThat(new Run(0, 1, 0, 9, 1, 0).holding(List.of(1, 2, 5)))
-                .containsExactly(new Run(0, 1, 1, 3, 1, 0), new Run(0, 1, 5, 6, 1, 0));
+        assertThat(new ItemRange(0, 1, 0, 9, 1, 0).holding(List.of(1, 2, 5)))
+                .containsExactly(new ItemRange(0, 1, 1, 3, 1, 0), new ItemRange(0, 1, 5, 6, 1, 0));
     }
 }

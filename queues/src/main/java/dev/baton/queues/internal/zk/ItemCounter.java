@@ -1,0 +1,113 @@
+package dev.baton.queues.internal.zk;
+
+import dev.baton.queues.QueueStats;
+import dev.baton.queues.internal.Counts;
+import dev.baton.queues.internal.Settings;
+import dev.baton.queues.internal.zk.store.ItemRange;
+import dev.baton.queues.internal.zk.store.Layout;
+import dev.baton.queues.internal.zk.store.QueueNodes;
+import dev.baton.queues.internal.zk.store.Records;
+import dev.baton.queues.internal.zk.store.Segments;
+import dev.baton.queues.internal.zk.store.TimeIndex;
+import dev.baton.session.internal.wire.Request;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.apache.zookeeper.data.Stat;
+
+/** Counts a queue's items from the child counts of its segments and buckets, without listing any item. */
+final class ItemCounter {
+    private final QueueNodes queue;
+    private final Layout layout;
+    private final int partitions;
+
+    ItemCounter(QueueNodes queue, Settings settings) {
+        this.queue = queue;
+        this.layout = queue.layout();
+        this.partitions = settings.storedPartitions();
+    }
+
+    /**
+     * The partitions are read before the indexes, so only an item that enters a partition can be missed. That lastSignal the
+     * readySignal, and then a count of nothing is taken again.
+     */
+    CompletableFuture<QueueStats> take() {
+        return lastSignal()
+                .thenCompose(before -> count().thenCompose(counts -> counts.isEmpty()
+                        ? lastSignal()
+                                .thenCompose(
+                                        after -> after.equals(before) ? QueueNodes.<QueueStats>done(counts) : take())
+                        : QueueNodes.<QueueStats>done(counts)));
+    }
+
+    private CompletableFuture<Long> lastSignal() {
+        return queue.need(new Request.Exists(layout.readySignal(), false)).thenApply(Stat::getMzxid);
+    }
+
+    private CompletableFuture<Counts> count() {
+        return queue.children(layout.returned())
+                .thenApply(names -> ItemRange.parseAll(names, partitions))
+                .thenCompose(returned -> QueueNodes.each(
+                        IntStream.range(0, partitions).boxed().toList(),
+                        partition -> count(
+                                partition,
+                                returned.stream()
+                                        .filter(range -> range.partition() == partition)
+                                        .toList())))
+                .thenCompose(each -> TimeIndex.delayed(layout)
+                        .count(queue)
+                        .thenCombine(
+                                TimeIndex.dead(layout).count(queue),
+                                (delayed, dead) -> each.stream()
+                                        .reduce(new Counts(0, 0, delayed, dead, Duration.ZERO), Counts::plus)));
+    }
+
+    private CompletableFuture<Counts> count(int partition, List<ItemRange> returned) {
+        String path = layout.partition(partition);
+        return queue.need(new Request.GetData(path, false))
+                .thenCompose(head -> queue.children(path).thenCompose(names -> {
+                    Records.Cursor cursor = Records.cursor(path, head.data());
+                    List<Long> numbers = Layout.numbers(names);
+                    return QueueNodes.each(
+                                    numbers,
+                                    number -> queue.find(new Request.Exists(layout.segment(partition, number), false)))
+                            .thenCompose(segments -> {
+                                List<ItemRange> waiting = new ArrayList<>(returned);
+                                long stored = 0;
+                                for (int i = 0; i < numbers.size(); i++) {
+                                    long number = numbers.get(i);
+                                    Stat segment = segments.get(i).orElseGet(Stat::new);
+                                    int from = number == cursor.segment() ? cursor.offset() : 0;
+                                    stored += segment.getNumChildren();
+                                    if (number >= cursor.segment() && Segments.created(segment) > from) {
+                                        waiting.add(new ItemRange(
+                                                partition, number, from, Segments.created(segment), 0, 0));
+                                    }
+                                }
+                                return divide(stored, waiting);
+                            });
+                }));
+    }
+
+    /** What is stored and not waiting is in flight. */
+    private CompletableFuture<Counts> divide(long stored, List<ItemRange> waiting) {
+        long unclaimed =
+                Math.min(stored, waiting.stream().mapToLong(ItemRange::size).sum());
+        if (unclaimed == 0) {
+            return QueueNodes.done(new Counts(0, stored, 0, 0, Duration.ZERO));
+        }
+        long now = queue.core().loop().wallMillis();
+        ItemRange first = waiting.get(0);
+        int backingOff = first.notBefore() > now ? 1 : 0;
+        return queue.find(new Request.Exists(layout.item(first, first.from()), false))
+                .thenApply(oldest -> {
+                    long age = unclaimed == backingOff
+                            ? 0
+                            : Math.max(0, now - oldest.map(Stat::getCtime).orElse(now));
+                    return new Counts(
+                            unclaimed - backingOff, stored - unclaimed, backingOff, 0, Duration.ofMillis(age));
+                });
+    }
+}

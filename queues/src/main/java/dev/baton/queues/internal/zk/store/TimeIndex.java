@@ -1,0 +1,198 @@
+package dev.baton.queues.internal.zk.store;
+
+import dev.baton.session.BatonException;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Paths;
+import dev.baton.session.internal.wire.Request;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException.Code;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Items filed by a time, for delays and dead letters: {@code <root>/<group>/<bucket>/<time>-<id>-<bytes>}. Groups and buckets are
+ * containers named for the time at which they start, which keeps listings short. Used on the loop.
+ */
+public final class TimeIndex {
+    private static final int PERIODS_PER_GROUP = 500;
+    /** A writer moves on to the next of a period's buckets after so many entries, in case very many share one time. */
+    private static final int ENTRIES_IN_A_ROW = 2_000;
+
+    private static final int BUCKETS_PER_PERIOD = 16;
+    private static final int REMEMBERED_BUCKETS = 1_000;
+    private static final int READ_BYTES = 2 << 20;
+    private static final Pattern ENTRY = Pattern.compile("(\\d{1,18})-([0-9a-f]{24})-(\\d{1,7})");
+
+    public record Entry(String path, long time, String id, int bytes) {}
+
+    /** A group or a bucket. */
+    public record Folder(String path, long start) {}
+
+    private final String root;
+    private final long periodMillis;
+    private final Set<String> made = new HashSet<>();
+    private @Nullable BatonException refusal;
+    private int firstBucket;
+    private long filed;
+
+    private TimeIndex(String root, long periodMillis) {
+        this.root = root;
+        this.periodMillis = periodMillis;
+    }
+
+    public static TimeIndex delayed(Layout layout) {
+        return new TimeIndex(layout.delayed(), 10_000);
+    }
+
+    public static TimeIndex dead(Layout layout) {
+        return new TimeIndex(layout.dead(), 60_000);
+    }
+
+    /**
+     * The operation that files a record. Its bucket is made by requests that are sent now, ahead of it.
+     *
+     * @param ttlMillis -1 for none
+     */
+    public Op file(QueueNodes queue, long time, String id, byte[] record, long ttlMillis) {
+        if (filed == 0) {
+            // Ids are random, so writers that each file only a few do not all fill the same bucket.
+            firstBucket = id.hashCode();
+        }
+        // A period's buckets start a millisecond apart, which is all that tells them apart.
+        long bucket = time
+                - time % periodMillis
+                + Math.floorMod(firstBucket + filed++ / ENTRIES_IN_A_ROW, BUCKETS_PER_PERIOD);
+        long group = time - time % (periodMillis * PERIODS_PER_GROUP);
+        String path = root + "/" + group + "/" + bucket + "/" + time + "-" + id + "-" + record.length;
+        makeBucket(queue, Paths.parent(path));
+        return new Op.Create(
+                path, record, ttlMillis < 0 ? CreateMode.PERSISTENT : CreateMode.PERSISTENT_WITH_TTL, ttlMillis);
+    }
+
+    private void makeBucket(QueueNodes queue, String bucket) {
+        if (made.size() > REMEMBERED_BUCKETS) {
+            made.clear();
+        }
+        if (!made.add(bucket)) {
+            return;
+        }
+        for (String path : List.of(Paths.parent(bucket), bucket)) {
+            Request.Write create = Request.write(Op.create(path, Op.NO_DATA, CreateMode.CONTAINER));
+            queue.session().retrying(create, result -> {
+                boolean groupReaped = result.is(Code.NONODE) && path.equals(bucket);
+                if (!result.isOk()
+                        && !result.is(Code.NODEEXISTS)
+                        && !groupReaped
+                        && !queue.session().hasEnded()) {
+                    refusal = result.is(Code.NONODE)
+                            ? queue.layout().missing(root)
+                            : queue.core().error(create, result);
+                }
+            });
+        }
+    }
+
+    /** Whether the refusal is that of filing in a bucket that has been removed, or could not be made. */
+    public boolean lacksBucket(WriterNode.Refused refused) {
+        return refused.code() == Code.NONODE && holds(refused.op());
+    }
+
+    private boolean holds(Op op) {
+        return op instanceof Op.Create && op.path().startsWith(root + "/");
+    }
+
+    /** Makes the buckets of these operations again, or gives the reason why that is no use. */
+    public Optional<BatonException> remakeBuckets(QueueNodes queue, List<Op> ops) {
+        Optional<BatonException> error = Optional.ofNullable(refusal);
+        refusal = null;
+        made.clear();
+        if (error.isEmpty()) {
+            ops.stream().filter(this::holds).forEach(op -> makeBucket(queue, Paths.parent(op.path())));
+        }
+        return error;
+    }
+
+    /** The start of the period that a bucket belongs to. */
+    public long periodOf(Folder bucket) {
+        return bucket.start() - bucket.start() % periodMillis;
+    }
+
+    public CompletableFuture<List<Folder>> groups(QueueNodes queue) {
+        return folders(queue, root);
+    }
+
+    /** The folders below a node, earliest first. */
+    public static CompletableFuture<List<Folder>> folders(QueueNodes queue, String parent) {
+        return queue.childrenIfAny(parent)
+                .thenApply(names -> Layout.numbers(names).stream()
+                        .map(start -> new Folder(parent + "/" + start, start))
+                        .toList());
+    }
+
+    /** Every bucket, earliest first. */
+    public CompletableFuture<List<Folder>> buckets(QueueNodes queue) {
+        return groups(queue)
+                .thenCompose(groups -> QueueNodes.each(groups, group -> folders(queue, group.path())))
+                .thenApply(buckets -> buckets.stream().flatMap(List::stream).toList());
+    }
+
+    /** The buckets in groups that share a period. */
+    public List<List<Folder>> byPeriod(List<Folder> buckets) {
+        return List.copyOf(buckets.stream()
+                .collect(Collectors.groupingBy(this::periodOf, TreeMap::new, Collectors.toList()))
+                .values());
+    }
+
+    public static Optional<Entry> parse(Folder bucket, String name) {
+        Matcher parts = ENTRY.matcher(name);
+        return parts.matches()
+                ? Optional.of(new Entry(
+                        bucket.path() + "/" + name,
+                        Long.parseLong(parts.group(1)),
+                        parts.group(2),
+                        Integer.parseInt(parts.group(3))))
+                : Optional.empty();
+    }
+
+    /** Splits entries into groups that are each small enough for one request and its reply. */
+    public static List<List<Entry>> inReads(List<Entry> entries) {
+        List<List<Entry>> reads = new ArrayList<>();
+        List<Entry> read = new ArrayList<>();
+        long bytes = 0;
+        for (Entry entry : entries) {
+            if (read.isEmpty()) {
+                reads.add(read);
+            }
+            read.add(entry);
+            bytes += entry.bytes();
+            if (bytes > READ_BYTES || read.size() == ItemRange.MAX_ITEMS) {
+                read = new ArrayList<>();
+                bytes = 0;
+            }
+        }
+        return reads;
+    }
+
+    public static List<String> paths(List<Entry> entries) {
+        return entries.stream().map(Entry::path).toList();
+    }
+
+    public CompletableFuture<Long> count(QueueNodes queue) {
+        return buckets(queue)
+                .thenCompose(buckets ->
+                        QueueNodes.each(buckets, bucket -> queue.find(new Request.Exists(bucket.path(), false))))
+                .thenApply(stats -> stats.stream()
+                        .flatMap(Optional::stream)
+                        .mapToLong(stat -> stat.getNumChildren())
+                        .sum());
+    }
+}
