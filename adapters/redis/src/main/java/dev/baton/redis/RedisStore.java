@@ -4,19 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.queues.Codec;
 import dev.baton.queues.WorkQueue;
-import dev.baton.queues.internal.Engine;
-import dev.baton.queues.internal.Host;
-import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.QueueBuilder;
-import dev.baton.queues.internal.QueueOptions;
-import dev.baton.queues.internal.Waits;
+import dev.baton.redis.internal.LettuceClient;
+import dev.baton.redis.internal.RedisUris;
+import dev.baton.redis.internal.StoreContext;
 import dev.baton.session.AccessDeniedException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.InvalidInputException;
-import dev.baton.session.internal.runtime.CallbackPool;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Meters;
-import dev.baton.session.internal.runtime.SerialLoop;
 import dev.baton.session.internal.runtime.Text;
 import io.lettuce.core.RedisCredentials;
 import io.lettuce.core.RedisURI;
@@ -31,11 +27,7 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.time.Duration;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Random;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
@@ -52,26 +44,17 @@ import org.jspecify.annotations.Nullable;
  * network threads.
  */
 public final class RedisStore implements AutoCloseable {
-    private static final Duration CLOSE_LIMIT = Duration.ofSeconds(5);
     private static final int LONGEST_NAME = 200;
 
-    private final SerialLoop loop = new SerialLoop();
-    private final CallbackPool callbacks;
-    private final Backend backend;
-    /** On the loop. */
-    private final Set<RedisEngine> active = new LinkedHashSet<>();
-
+    private final StoreContext store;
     private final AtomicBoolean closing = new AtomicBoolean();
 
     private RedisStore(Builder builder, List<RedisURI> uris) {
-        // A claim outlasts one request that goes unanswered, and the reconnect after it.
-        Duration patience = Duration.ofMillis(Math.max(1_000, builder.claimTimeout.toMillis() / 4));
-        Driver driver = new Driver(uris, builder.cluster, builder.tls.build(), patience, builder.resources.get());
-        callbacks = new CallbackPool(builder.callbackExecutor);
-        Host host = new Host(loop, callbacks, new Random(), new Meters(builder.meterRegistry, builder.name));
-        Gateway gateway = new Gateway(host, driver);
-        backend =
-                new Backend(host, gateway, new Bell(loop, gateway, driver, builder.claimTimeout), builder.claimTimeout);
+        // Short enough for a claim to outlast one request that goes unanswered, and the reconnect after it.
+        Duration timeout = Duration.ofMillis(Math.max(1_000, builder.claimTimeout.toMillis() / 4));
+        var lettuce = new LettuceClient(uris, builder.cluster, builder.tls.build(), timeout, builder.resources.get());
+        Meters meters = new Meters(builder.meterRegistry, builder.name);
+        store = new StoreContext(lettuce, builder.claimTimeout, builder.callbackExecutor, meters);
     }
 
     /**
@@ -81,7 +64,7 @@ public final class RedisStore implements AutoCloseable {
      * @throws InvalidInputException if it is no such URI
      */
     public static Builder server(String uri) {
-        return new Builder(List.of(Addresses.parse(uri)), false);
+        return new Builder(List.of(RedisUris.parse(uri)), false);
     }
 
     /**
@@ -91,7 +74,7 @@ public final class RedisStore implements AutoCloseable {
      * @throws InvalidInputException if one is no such URI
      */
     public static Builder cluster(String uris) {
-        return new Builder(Addresses.parseSeeds(uris), true);
+        return new Builder(RedisUris.parseSeeds(uris), true);
     }
 
     /**
@@ -108,18 +91,8 @@ public final class RedisStore implements AutoCloseable {
             throw new InvalidInputException("A queue's name takes 1 to " + LONGEST_NAME
                     + " characters, with no spaces or control characters, unlike " + Text.quote(name));
         }
-        backend.gateway().checkOpen();
-        return new QueueBuilder<>(name, codec, new Engine.Factory() {
-            @Override
-            public Host host() {
-                return backend.host();
-            }
-
-            @Override
-            public Engine create(QueueOptions options, Outbox outbox) {
-                return new RedisEngine(backend, options, outbox, active);
-            }
-        });
+        store.checkOpen();
+        return new QueueBuilder<>(name, codec, store);
     }
 
     /**
@@ -129,8 +102,7 @@ public final class RedisStore implements AutoCloseable {
      * @throws DeadlineExceededException with the cause, such as a refused connection or an untrusted certificate
      */
     public void awaitConnected(Duration timeout) throws InterruptedException {
-        backend.gateway().checkOpen();
-        backend.gateway().await(backend.gateway()::connect, Deadline.after(timeout), "Cannot connect to Redis");
+        store.awaitConnected(Deadline.after(timeout));
     }
 
     /**
@@ -139,19 +111,9 @@ public final class RedisStore implements AutoCloseable {
      */
     @Override
     public void close() {
-        if (closing.getAndSet(true)) {
-            return;
+        if (!closing.getAndSet(true)) {
+            store.close();
         }
-        Deadline.after(CLOSE_LIMIT)
-                .awaitUninterruptibly(Waits.start(
-                        loop,
-                        () -> CompletableFuture.allOf(List.copyOf(active).stream()
-                                .map(RedisEngine::flush)
-                                .toArray(CompletableFuture<?>[]::new))));
-        Deadline.after(CLOSE_LIMIT).awaitUninterruptibly(Waits.start(loop, backend.gateway()::close));
-        backend.host().meters().close();
-        loop.close();
-        callbacks.close();
     }
 
     /** The options of a store. Each setter refuses a bad value at once. Not thread-safe. */
@@ -210,7 +172,7 @@ public final class RedisStore implements AutoCloseable {
         }
 
         /**
-         * How long after a consumer's last word its items go to others: from 1 second to 1 hour, and 20 seconds by default.
+         * How long after a consumer was last heard from its items go to others: from 1 second to 1 hour, and 20 seconds by default.
          * A live consumer renews its claims in the background, so this does not limit how long a handler may run.
          */
         public Builder claimTimeout(Duration timeout) {

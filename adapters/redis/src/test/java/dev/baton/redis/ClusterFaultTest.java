@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.queues.Codec;
 import dev.baton.queues.PutOptions;
 import dev.baton.queues.WorkQueue;
+import dev.baton.redis.internal.Keys;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -3,6 +3,7 @@ package dev.baton.redis;
 import dev.baton.queues.Codec;
 import dev.baton.queues.WorkQueue;
 import dev.baton.queues.contract.QueueClient;
+import dev.baton.redis.internal.Script;
 import io.lettuce.core.internal.HostAndPort;
 import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.DnsResolvers;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.baton.queues.Codec;
 import dev.baton.queues.QueueConsumer;
 import dev.baton.queues.WorkQueue;
+import dev.baton.redis.internal.Keys;
 import dev.baton.session.IncompatibleException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -17,6 +17,8 @@ import dev.baton.queues.QueueStats;
 import dev.baton.queues.WorkQueue;
 import dev.baton.queues.contract.QueueClient;
 import dev.baton.queues.contract.QueueFixture;
+import dev.baton.redis.internal.Keys;
+import dev.baton.redis.internal.Script;
 import dev.baton.session.ClosedException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.GrantLostException;

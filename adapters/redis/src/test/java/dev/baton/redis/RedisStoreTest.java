@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.queues.Codec;
 import dev.baton.queues.WorkQueue;
+import dev.baton.redis.internal.Keys;
 import dev.baton.session.AccessDeniedException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.IncompatibleException;

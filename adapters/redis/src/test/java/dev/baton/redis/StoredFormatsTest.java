@@ -11,6 +11,7 @@ import dev.baton.queues.PutOptions;
 import dev.baton.queues.QueueSettings;
 import dev.baton.queues.QueueStats;
 import dev.baton.queues.WorkQueue;
+import dev.baton.redis.internal.Keys;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

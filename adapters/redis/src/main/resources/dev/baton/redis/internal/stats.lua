@@ -1,5 +1,5 @@
 -- Returns the ready, in-flight, delayed and dead items, and the milliseconds for which the first ready one has waited.
-local count = census()
+local count = count_entries()
 local paused = count.resumes_at > now and 1 or 0
 
 local oldest = now

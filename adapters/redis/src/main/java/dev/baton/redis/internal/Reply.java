@@ -1,4 +1,4 @@
-package dev.baton.redis;
+package dev.baton.redis.internal;
 
 import java.util.List;
 

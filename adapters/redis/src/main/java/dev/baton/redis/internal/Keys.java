@@ -1,4 +1,4 @@
-package dev.baton.redis;
+package dev.baton.redis.internal;
 
 import dev.baton.session.internal.recipe.KeySlots;
 import java.util.List;
@@ -7,7 +7,7 @@ import java.util.List;
  * Names one queue's keys. A partition's keys share a hash tag, which is chosen so that the partitions lie at equal
  * distances around the slots. The circle starts at the slot of the queue's name, so that queues spread as well.
  */
-record Keys(String queue) {
+public record Keys(String queue) {
     private static final List<String> PARTS =
             List.of("items", "workers", "leases", "idle", "delayed", "retry", "dead", "letters");
     /** For each slot, the least positive number that hashes to it. */
@@ -23,12 +23,12 @@ record Keys(String queue) {
         }
     }
 
-    String settings() {
+    public String settings() {
         return stem(0) + "settings";
     }
 
     /** In the order that the scripts expect. The stream is first. */
-    List<String> ofPartition(int index, int count) {
+    public List<String> ofPartition(int index, int count) {
         return PARTS.stream().map(part -> prefix(index, count) + part).toList();
     }
 

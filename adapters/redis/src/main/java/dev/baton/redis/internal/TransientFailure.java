@@ -1,10 +1,10 @@
-package dev.baton.redis;
+package dev.baton.redis.internal;
 
 /** A command failed for a reason that passes by itself. It may have been applied, and is to be sent again. */
-final class Setback extends RuntimeException {
+final class TransientFailure extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    Setback(String message) {
+    TransientFailure(String message) {
         super(message, null, false, false);
     }
 }

@@ -1,4 +1,4 @@
-package dev.baton.redis;
+package dev.baton.redis.internal;
 
 import dev.baton.session.InvalidInputException;
 import io.lettuce.core.RedisURI;
@@ -11,12 +11,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads the URIs that users give. No message repeats one, since it may hold a password. */
-final class Addresses {
+public final class RedisUris {
     private static final Pattern SCHEME = Pattern.compile("rediss?://", Pattern.CASE_INSENSITIVE);
 
-    private Addresses() {}
+    private RedisUris() {}
 
-    static RedisURI parse(String text) {
+    public static RedisURI parse(String text) {
         String uri = text.strip();
         Matcher scheme = SCHEME.matcher(uri);
         if (!scheme.lookingAt()) {
@@ -40,10 +40,10 @@ final class Addresses {
                 + " percent-encode the password, or give it to the builder");
     }
 
-    static List<RedisURI> parseSeeds(String text) {
+    public static List<RedisURI> parseSeeds(String text) {
         List<RedisURI> seeds = Arrays.stream(text.split("[,\\r\\n]"))
                 .filter(part -> !part.isBlank())
-                .map(Addresses::parse)
+                .map(RedisUris::parse)
                 .toList();
         if (seeds.isEmpty()) {
             throw new InvalidInputException("A cluster needs the URI of at least one node");

@@ -1,4 +1,4 @@
-package dev.baton.redis;
+package dev.baton.redis.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -15,9 +15,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Sorts Lettuce's errors into those that pass and those that an operator has to mend. */
-final class Errors {
-    private static final Set<String> PASSING = Set.of(
+/**
+ * Tells Lettuce's transient errors, which go away by themselves, from those that an operator has to mend.
+ */
+final class RedisErrors {
+    private static final Set<String> TRANSIENT = Set.of(
             "TRYAGAIN",
             "CLUSTERDOWN",
             "MOVED",
@@ -32,7 +34,7 @@ final class Errors {
             Pattern.compile("WRONGPASS|NOAUTH|NOPERM|ACL failure|The user executing the script");
     private static final int DEEPEST_CAUSE = 8;
 
-    private Errors() {}
+    private RedisErrors() {}
 
     /** The first word of an error that the server sent, or an empty string for any other. */
     static String code(Throwable error) {
@@ -41,8 +43,8 @@ final class Errors {
                 : "";
     }
 
-    /** A {@link Setback} or a {@link BatonException}. */
-    static RuntimeException sort(Throwable error, boolean cluster) {
+    /** A {@link TransientFailure} or a {@link BatonException}. */
+    static RuntimeException classify(Throwable error, boolean cluster) {
         String code = code(error);
         String text = Text.printable(describe(error, 0).distinct().collect(Collectors.joining(": ")));
         if (DENIED.matcher(text).find()) {
@@ -54,8 +56,8 @@ final class Errors {
         if (text.contains("cluster support disabled")) {
             return new IncompatibleException("This Redis is not a cluster; connect with RedisStore.server");
         }
-        if (code.isEmpty() || PASSING.contains(code) || text.contains("max number of clients")) {
-            return new Setback(text);
+        if (code.isEmpty() || TRANSIENT.contains(code) || text.contains("max number of clients")) {
+            return new TransientFailure(text);
         }
         return switch (code) {
             case "OOM" -> new LimitExceededException("Redis has reached its maxmemory: " + text);
@@ -79,7 +81,7 @@ final class Errors {
                         .flatMap(cause -> describe(cause, depth + 1)));
     }
 
-    /** For an error that is not a {@link Setback}. */
+    /** For an error that is not a {@link TransientFailure}. */
     static BatonException fatal(Throwable error) {
         return error instanceof BatonException known
                 ? known

@@ -1,4 +1,4 @@
-package dev.baton.redis;
+package dev.baton.redis.internal;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -34,7 +34,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Lettuce, set up for a single server or for a cluster. Thread-safe, and nothing here blocks. */
-final class Driver {
+public final class LettuceClient {
     record Connection(StatefulConnection<byte[], byte[]> handle, RedisScriptingAsyncCommands<byte[], byte[]> scripts) {}
 
     private static final Duration LONGEST_RECONNECT_DELAY = Duration.ofMillis(500);
@@ -49,23 +49,24 @@ final class Driver {
     private final AtomicLong disconnects = new AtomicLong();
     private final AtomicBoolean refreshing = new AtomicBoolean();
 
-    /** The patience bounds a connect, a command, and a socket's silence. */
-    Driver(List<RedisURI> uris, boolean cluster, SslOptions tls, Duration patience, ClientResources.Builder base) {
-        uris.forEach(uri -> uri.setTimeout(patience));
+    /** The timeout applies to each of a connect, a command, and a socket's silence. */
+    public LettuceClient(
+            List<RedisURI> uris, boolean cluster, SslOptions tls, Duration timeout, ClientResources.Builder base) {
+        uris.forEach(uri -> uri.setTimeout(timeout));
         first = uris.get(0);
         resources = base.reconnectDelay(
                         Delay.exponential(Duration.ofMillis(10), LONGEST_RECONNECT_DELAY, 2, MILLISECONDS))
                 .nettyCustomizer(new NettyCustomizer() {
                     @Override
                     public void afterChannelInitialized(Channel channel) {
-                        channel.pipeline().addFirst(new SilenceGuard(patience));
+                        channel.pipeline().addFirst(new SilenceTimeout(timeout));
                     }
                 })
                 .build();
         ClientOptions options = ClientOptions.builder()
                 .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
-                .socketOptions(SocketOptions.builder().connectTimeout(patience).build())
-                .timeoutOptions(TimeoutOptions.enabled(patience))
+                .socketOptions(SocketOptions.builder().connectTimeout(timeout).build())
+                .timeoutOptions(TimeoutOptions.enabled(timeout))
                 .sslOptions(tls)
                 .build();
         client = cluster ? clusterClient(uris, options) : serverClient(options);
@@ -125,7 +126,7 @@ final class Driver {
     }
 
     /** Asks who owns the slots now. Lettuce does not when a master that it never reached has been replaced. */
-    void doubtTopology(Loop loop) {
+    void refreshTopology(Loop loop) {
         if (client instanceof RedisClusterClient cluster && refreshing.compareAndSet(false, true)) {
             Futures.onDone(
                     cluster.refreshPartitionsAsync(),

@@ -1,7 +1,7 @@
--- Stores one numbered shipment of a producer, once, and only behind the shipment `after`.
+-- Stores one numbered request of a producer, once, and only behind the request `after`.
 --
 -- `kinds` has a letter for each put: r for a record, d for a record and its due time, m for a record and the id of the
--- dead letter that it replaces. Returns nothing if the shipment is early. Otherwise returns the room that is left, how
+-- dead letter that it replaces. Returns nothing if the request is early. Otherwise returns the room that is left, how
 -- many puts were dealt with, and the positions of those whose dead letter was gone.
 local number, after, receipt_millis, kinds = tonumber(ARGV[4]), tonumber(ARGV[5]), ARGV[6], ARGV[7]
 
@@ -17,7 +17,7 @@ local last = cjson.decode(redis.call('GET', receipt) or '[0]')
 if number == last[1] then
   return {room(), unpack(last, 2)}
 elseif number < last[1] then
-  -- A producer sends nothing behind a shipment that can fall short, so this one was stored whole.
+  -- A producer sends nothing behind a request that can fall short, so this one was stored whole.
   return {room(), #kinds}
 elseif after > last[1] then
   return {}
@@ -50,7 +50,7 @@ for position = 1, #kinds do
 end
 call('SET', receipt, cjson.encode(result), 'PX', receipt_millis)
 
-if (added and (not ordered or census().available)) or lowest_score(delayed) ~= first_due then
-  ring()
+if (added and (not ordered or count_entries().available)) or lowest_score(delayed) ~= first_due then
+  wake_next()
 end
 return {left, unpack(result, 2)}

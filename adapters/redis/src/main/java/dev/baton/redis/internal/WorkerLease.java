@@ -1,14 +1,17 @@
-package dev.baton.redis;
+package dev.baton.redis.internal;
 
 import dev.baton.session.internal.runtime.Loop;
 
-/** The time for which a worker's claims are certain to stand. Once over, over for good. Thread-safe. */
-final class Tenure {
+/**
+ * The time until which a worker's claims are certain to stand. It ends before the lease that Redis keeps for the worker.
+ * Once it has been seen to be over, no late answer can extend it. Thread-safe.
+ */
+final class WorkerLease {
     private final Loop loop;
     private long until;
     private boolean over;
 
-    Tenure(Loop loop, long until) {
+    WorkerLease(Loop loop, long until) {
         this.loop = loop;
         this.until = until;
     }

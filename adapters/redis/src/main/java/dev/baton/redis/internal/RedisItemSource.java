@@ -1,4 +1,4 @@
-package dev.baton.redis;
+package dev.baton.redis.internal;
 
 import dev.baton.queues.internal.Feed;
 import dev.baton.queues.internal.Intake;
@@ -10,8 +10,14 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Shares one consumer's demand among its {@link Seat}s, in turn, and ends them. Used on the loop. */
-final class RedisFeed implements Feed {
+/**
+ * Claims items for one consumer. It has a {@link PartitionWorker} for each partition, and shares what the consumer wants
+ * among them, round robin. It only moves forward through its {@link Stage}s.
+ *
+ * <p>Invariant: the workers together ask for no more than the consumer wants, and hold at most one orphan, which is an entry
+ * whose last worker died. A worker that cannot reach Redis is left out of both counts. Used on the loop.
+ */
+final class RedisItemSource implements Feed {
     private enum Stage {
         NEW,
         CLAIMING,
@@ -25,18 +31,18 @@ final class RedisFeed implements Feed {
     final Intake intake;
     final CompletableFuture<Void> ended = new CompletableFuture<>();
 
-    private final Backend backend;
-    private final Setup setup;
+    private final StoreContext store;
+    private final QueueOpener opener;
     private Stage stage = Stage.NEW;
-    private List<Seat> seats = List.of();
+    private List<PartitionWorker> workers = List.of();
     private boolean ordered;
-    private int nextInTurn;
+    private int nextWorker;
     private boolean stepQueued;
     private @Nullable BatonException failure;
 
-    RedisFeed(Backend backend, Setup setup, Intake intake) {
-        this.backend = backend;
-        this.setup = setup;
+    RedisItemSource(StoreContext store, QueueOpener opener, Intake intake) {
+        this.store = store;
+        this.opener = opener;
         this.intake = intake;
     }
 
@@ -45,13 +51,13 @@ final class RedisFeed implements Feed {
     public void demandChanged() {
         if (!stepQueued) {
             stepQueued = true;
-            backend.host().loop().execute(this::step);
+            store.loop.execute(this::step);
         }
     }
 
     private void step() {
         stepQueued = false;
-        seats.forEach(Seat::checkTenure);
+        workers.forEach(PartitionWorker::checkLease);
         switch (stage) {
             case NEW -> start();
             case CLAIMING -> claim();
@@ -63,52 +69,53 @@ final class RedisFeed implements Feed {
     private void start() {
         stage = Stage.CLAIMING;
         Futures.onDone(
-                setup.open(),
-                layout -> {
+                opener.open(),
+                queue -> {
                     if (stage == Stage.CLAIMING) {
-                        ordered = layout.settings().isOrdered();
-                        seats = layout.partitions().stream()
-                                .map(partition -> new Seat(backend, this, partition, layout.settings()))
+                        ordered = queue.settings().isOrdered();
+                        workers = queue.partitions().stream()
+                                .map(partition -> new PartitionWorker(store, this, partition, queue.settings()))
                                 .toList();
-                        nextInTurn = backend.host().random().nextInt(seats.size());
+                        nextWorker = store.host().random().nextInt(workers.size());
                         demandChanged();
                     }
                 },
-                error -> abort(Errors.fatal(error)));
+                error -> abort(RedisErrors.fatal(error)));
     }
 
     private void claim() {
         int expected = 0;
-        int open = 0;
-        int present = 0;
+        int unsettled = 0;
+        int idle = 0;
         // Nobody knows which orphan killed its worker, so a consumer risks one at a time.
         boolean orphanHeld = false;
-        for (Seat seat : seats) {
-            expected += seat.expected();
-            open += seat.open();
-            present += seat.isAway() ? 0 : 1;
-            orphanHeld |= seat.mayHoldOrphan();
+        for (PartitionWorker worker : workers) {
+            expected += worker.expected();
+            unsettled += worker.unsettled();
+            idle += worker.isVisiting() ? 0 : 1;
+            orphanHeld |= worker.mayHoldOrphan();
         }
-        if (present == 0) {
+        if (idle == 0) {
             return;
         }
         // An ordered partition's item that waited here would keep that partition from a consumer with a free slot.
-        int budget = Math.min(intake.wanted(), ordered ? intake.slots() - open : Seat.LARGEST_CLAIM) - expected;
-        int first = nextInTurn;
-        for (int i = 0; i < seats.size() && stage == Stage.CLAIMING; i++) {
-            Seat seat = seats.get((first + i) % seats.size());
-            if (seat.isAway()) {
+        int budget = Math.min(intake.wanted(), ordered ? intake.slots() - unsettled : PartitionWorker.LARGEST_CLAIM)
+                - expected;
+        int first = nextWorker;
+        for (int i = 0; i < workers.size() && stage == Stage.CLAIMING; i++) {
+            PartitionWorker worker = workers.get((first + i) % workers.size());
+            if (worker.isVisiting()) {
                 continue;
             }
-            boolean mayAdopt = !orphanHeld && (seat.hasOrphans() || seats.size() == 1);
-            if (budget > 0 && seat.isPromising(mayAdopt)) {
+            boolean mayAdopt = !orphanHeld && (worker.hasOrphans() || workers.size() == 1);
+            if (budget > 0 && worker.mayHaveEntries(mayAdopt)) {
                 int want = ordered ? 1 : budget;
                 budget -= want;
                 orphanHeld |= mayAdopt;
-                nextInTurn = (first + i + 1) % seats.size();
-                seat.visit(want, mayAdopt);
-            } else if (seat.hasErrand()) {
-                seat.visit(0, false);
+                nextWorker = (first + i + 1) % workers.size();
+                worker.visit(want, mayAdopt);
+            } else if (worker.needsVisit()) {
+                worker.visit(0, false);
             }
         }
     }
@@ -125,7 +132,7 @@ final class RedisFeed implements Feed {
 
     @Override
     public void release(List<Job> jobs) {
-        jobs.forEach(job -> ((Claim) job).release());
+        jobs.forEach(job -> ((ClaimedEntry) job).release());
     }
 
     @Override
@@ -153,19 +160,21 @@ final class RedisFeed implements Feed {
     }
 
     private void finish() {
-        if (seats.stream().allMatch(seat -> seat.isSquare() && (stage == Stage.CLOSING || seat.open() == 0))) {
+        if (workers.stream()
+                .allMatch(worker -> worker.canLeave() && (stage == Stage.CLOSING || worker.unsettled() == 0))) {
             stage = Stage.LEFT;
             Futures.onDone(
-                    CompletableFuture.allOf(seats.stream().map(Seat::leave).toArray(CompletableFuture<?>[]::new)),
+                    CompletableFuture.allOf(
+                            workers.stream().map(PartitionWorker::leave).toArray(CompletableFuture<?>[]::new)),
                     () -> {
                         intake.stopped(failure);
                         ended.complete(null);
                     });
             return;
         }
-        for (Seat seat : seats) {
-            if (!seat.isAway() && (seat.owes() || (seat.hasErrand() && seat.open() > 0))) {
-                seat.visit(0, false);
+        for (PartitionWorker worker : workers) {
+            if (!worker.isVisiting() && (worker.hasOutcomes() || (worker.needsVisit() && worker.unsettled() > 0))) {
+                worker.visit(0, false);
             }
         }
     }

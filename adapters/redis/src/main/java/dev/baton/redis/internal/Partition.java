@@ -1,4 +1,4 @@
-package dev.baton.redis;
+package dev.baton.redis.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -20,7 +20,7 @@ final class Partition {
 
     private static final Logger LOG = LoggerFactory.getLogger(Partition.class);
 
-    private final Gateway gateway;
+    private final ScriptRunner scripts;
     private final Supplier<CompletableFuture<Void>> confirmSettings;
     private final String prefix;
     private final String stream;
@@ -29,7 +29,7 @@ final class Partition {
     private boolean seen;
 
     Partition(
-            Gateway gateway,
+            ScriptRunner scripts,
             Keys names,
             Settings settings,
             int index,
@@ -37,7 +37,7 @@ final class Partition {
         int count = settings.storedPartitions();
         int capacity = settings.capacity().orElse(0);
         List<String> own = names.ofPartition(index, count);
-        this.gateway = gateway;
+        this.scripts = scripts;
         this.confirmSettings = confirmSettings;
         this.prefix = names.prefix(index, count);
         this.stream = own.get(0);
@@ -76,9 +76,9 @@ final class Partition {
         all.addAll(arguments);
         byte[][] encoded = encode(all);
         boolean existed = seen;
-        return gateway.run(script, allKeys, encoded)
+        return scripts.run(script, allKeys, encoded)
                 .exceptionallyCompose(error -> lacksStream(error)
-                        ? create(existed).thenCompose(made -> gateway.run(script, allKeys, encoded))
+                        ? create(existed).thenCompose(made -> scripts.run(script, allKeys, encoded))
                         : CompletableFuture.failedFuture(error))
                 .thenApply(reply -> {
                     seen = true;
@@ -87,7 +87,7 @@ final class Partition {
     }
 
     private static boolean lacksStream(@Nullable Throwable error) {
-        return error != null && (Errors.code(error).equals("NOSTREAM") || lacksStream(error.getCause()));
+        return error != null && (RedisErrors.code(error).equals("NOSTREAM") || lacksStream(error.getCause()));
     }
 
     private CompletableFuture<Reply> create(boolean existed) {
@@ -99,7 +99,7 @@ final class Partition {
         }
         return confirmSettings
                 .get()
-                .thenCompose(same -> gateway.run(Script.CREATE, new byte[][] {keys[0]}, new byte[0][]));
+                .thenCompose(same -> scripts.run(Script.CREATE, new byte[][] {keys[0]}, new byte[0][]));
     }
 
     /** The stream's key. */

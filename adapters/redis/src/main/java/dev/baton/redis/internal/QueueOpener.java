@@ -1,4 +1,4 @@
-package dev.baton.redis;
+package dev.baton.redis.internal;
 
 import dev.baton.queues.internal.QueueOptions;
 import dev.baton.queues.internal.Settings;
@@ -13,35 +13,35 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds or creates one queue's settings, and makes its partitions as they are first used. Used on the loop. */
-final class Setup {
+final class QueueOpener {
     /** A queue whose settings are known. */
-    record Layout(Settings settings, List<Partition> partitions) {}
+    record OpenQueue(Settings settings, List<Partition> partitions) {}
 
-    private final Gateway gateway;
+    private final ScriptRunner scripts;
     private final QueueOptions options;
     private final Keys keys;
-    private @Nullable CompletableFuture<Layout> layout;
+    private @Nullable CompletableFuture<OpenQueue> queue;
     private boolean closed;
 
-    Setup(Gateway gateway, QueueOptions options) {
-        this.gateway = gateway;
+    QueueOpener(ScriptRunner scripts, QueueOptions options) {
+        this.scripts = scripts;
         this.options = options;
         this.keys = new Keys(options.path());
     }
 
-    /** Waits out setbacks. After a refusal, the next call asks again. */
-    CompletableFuture<Layout> open() {
-        if (layout == null || layout.isCompletedExceptionally()) {
-            layout = insist(() -> CompletableFuture.completedFuture(options)
+    /** Retries after transient failures. After a refusal, the next call asks again. */
+    CompletableFuture<OpenQueue> open() {
+        if (queue == null || queue.isCompletedExceptionally()) {
+            queue = retrying(() -> CompletableFuture.completedFuture(options)
                             .thenCompose(given -> settings(given.mustExist() ? null : checked(given.forNewQueue()))))
-                    .thenApply(this::layOut);
+                    .thenApply(this::withPartitions);
         }
-        return layout;
+        return queue;
     }
 
-    /** Repeats a try across setbacks until the queue is closed. */
-    <R> CompletableFuture<R> insist(Supplier<CompletableFuture<R>> attempt) {
-        return gateway.insist(() -> closed ? CompletableFuture.failedFuture(closedError()) : attempt.get());
+    /** Repeats the call after each transient failure, until the queue is closed. */
+    <R> CompletableFuture<R> retrying(Supplier<CompletableFuture<R>> call) {
+        return scripts.retrying(() -> closed ? CompletableFuture.failedFuture(closedError()) : call.get());
     }
 
     private ClosedException closedError() {
@@ -59,15 +59,15 @@ final class Setup {
 
     private CompletableFuture<Settings> settings(@Nullable Settings ifAbsent) {
         byte[][] arguments = ifAbsent == null ? new byte[0][] : new byte[][] {ifAbsent.toRecord()};
-        return gateway.run(Script.SETTINGS, Partition.encode(List.of(keys.settings())), arguments)
+        return scripts.run(Script.SETTINGS, Partition.encode(List.of(keys.settings())), arguments)
                 .thenApply(reply -> reply.isEmpty() ? options.forNewQueue() : checked(options.adopt(reply.bytes(0))));
     }
 
-    private Layout layOut(Settings settings) {
-        return new Layout(
+    private OpenQueue withPartitions(Settings settings) {
+        return new OpenQueue(
                 settings,
                 IntStream.range(0, settings.storedPartitions())
-                        .mapToObj(index -> new Partition(gateway, keys, settings, index, () -> confirm(settings)))
+                        .mapToObj(index -> new Partition(scripts, keys, settings, index, () -> confirm(settings)))
                         .toList());
     }
 

@@ -1,4 +1,4 @@
-package dev.baton.redis;
+package dev.baton.redis.internal;
 
 import dev.baton.queues.DeadLetters;
 import dev.baton.queues.QueueStats;
@@ -18,50 +18,50 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The work queue on Redis. A {@link Producer} stores puts, and each consumer has a {@link Seat} at every {@link Partition}. */
+/**
+ * One queue instance on Redis. Its {@link Producer} stores puts, and each of its consumers gets a {@link RedisItemSource}
+ * with a {@link PartitionWorker} for every {@link Partition}.
+ */
 final class RedisEngine implements Engine {
-    private final Backend backend;
+    private final StoreContext store;
     private final Outbox outbox;
-    private final Setup setup;
+    private final QueueOpener opener;
     private final Producer producer;
     private final DeadLetters deadLetters;
-    /** The store's engines that have something to finish when it closes. */
-    private final Set<RedisEngine> active;
-
-    private final Set<RedisFeed> feeds = new LinkedHashSet<>();
+    private final Set<RedisItemSource> feeds = new LinkedHashSet<>();
     private CompletableFuture<?> lastCount = CompletableFuture.completedFuture(null);
     private @Nullable CompletableFuture<QueueStats> nextCount;
     private boolean closed;
 
-    RedisEngine(Backend backend, QueueOptions options, Outbox outbox, Set<RedisEngine> active) {
-        this.backend = backend;
+    RedisEngine(StoreContext store, QueueOptions options, Outbox outbox) {
+        this.store = store;
         this.outbox = outbox;
-        this.active = active;
-        this.setup = new Setup(backend.gateway(), options);
-        this.producer = new Producer(backend, setup, outbox, options.path());
-        this.deadLetters = new RedisDeadLetters(backend, setup, outbox, options.path());
+
+        this.opener = new QueueOpener(store.scripts, options);
+        this.producer = new Producer(store, opener, outbox, options.path());
+        this.deadLetters = new RedisDeadLetters(store, opener, outbox, options.path());
     }
 
     @Override
     public void checkOpen() {
-        backend.gateway().checkOpen();
+        store.scripts.checkOpen();
     }
 
     @Override
     public CompletableFuture<Settings> open() {
-        return setup.open().thenApply(Setup.Layout::settings);
+        return opener.open().thenApply(QueueOpener.OpenQueue::settings);
     }
 
     @Override
     public void putsWaiting() {
         activate();
-        producer.pump();
+        producer.sendWaiting();
     }
 
     @Override
     public Feed feed(Intake intake) {
         activate();
-        RedisFeed feed = new RedisFeed(backend, setup, intake);
+        RedisItemSource feed = new RedisItemSource(store, opener, intake);
         feeds.add(feed);
         Futures.onDone(feed.ended, () -> feeds.remove(feed));
         return feed;
@@ -69,7 +69,7 @@ final class RedisEngine implements Engine {
 
     private void activate() {
         if (!closed) {
-            active.add(this);
+            store.active.add(this);
         }
     }
 
@@ -85,16 +85,16 @@ final class RedisEngine implements Engine {
         lastCount = result;
         Futures.onDone(earlier, () -> {
             nextCount = null;
-            Futures.onDone(setup.open().thenCompose(this::count), result::complete, result::completeExceptionally);
+            Futures.onDone(opener.open().thenCompose(this::count), result::complete, result::completeExceptionally);
         });
         return result;
     }
 
-    private CompletableFuture<Counts> count(Setup.Layout layout) {
+    private CompletableFuture<Counts> count(QueueOpener.OpenQueue queue) {
         CompletableFuture<Counts> sum = CompletableFuture.completedFuture(Counts.NONE);
-        for (Partition partition : layout.partitions()) {
+        for (Partition partition : queue.partitions()) {
             sum = sum.thenCombine(
-                    setup.insist(() -> partition.run(Script.STATS, List.of())),
+                    opener.retrying(() -> partition.run(Script.STATS, List.of())),
                     (counts, reply) -> counts.plus(new Counts(
                             reply.number(0),
                             reply.number(1),
@@ -113,7 +113,7 @@ final class RedisEngine implements Engine {
     /** The store is closing. Completes once the puts and the outcomes that wait are stored. */
     CompletableFuture<Void> flush() {
         List<CompletableFuture<Void>> waits = new ArrayList<>(List.of(outbox.whenRested()));
-        for (RedisFeed feed : List.copyOf(feeds)) {
+        for (RedisItemSource feed : List.copyOf(feeds)) {
             feed.close();
             waits.add(feed.ended);
         }
@@ -123,8 +123,8 @@ final class RedisEngine implements Engine {
     @Override
     public CompletableFuture<Void> close() {
         closed = true;
-        active.remove(this);
-        setup.close();
+        store.active.remove(this);
+        opener.close();
         producer.close();
         return CompletableFuture.completedFuture(null);
     }

@@ -1,4 +1,4 @@
-package dev.baton.redis;
+package dev.baton.redis.internal;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +9,7 @@ import dev.baton.session.ClosedException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Loop;
+import dev.baton.session.internal.runtime.Retry;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -18,44 +19,49 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts for one partition that travel in one script call. It is sent until it is answered: its number makes a repeat
- * harmless, and it names its unconfirmed predecessor so as not to overtake it. Used on the loop.
+ * The puts that one call of {@code put.lua} stores in one partition. A request is under way until it is settled, with
+ * either an answer or an error. After a transient failure it is sent again.
+ *
+ * <p>Invariant: its puts are stored at most once, and never ahead of the producer's earlier ones. Requests are numbered, and
+ * Redis keeps the last number in the producer's receipt, so it knows a repeat. A request also names the one before it while
+ * that is unanswered, and Redis turns it away until that one has arrived. Used on the loop.
  */
-final class Shipment {
-    enum Fate {
+final class PutRequest {
+    enum NotStored {
         NO_ROOM,
         SOURCE_GONE,
         FAILED
     }
 
-    /** Completes normally once the shipment has an answer or an error. */
+    /** Completes normally once the request has an answer or an error. */
     final CompletableFuture<Void> settled = new CompletableFuture<>();
 
     private final Loop loop;
-    private final Gateway gateway;
-    private final Lane lane;
+    private final ScriptRunner scripts;
+    private final PutTarget target;
     private final List<Put> puts;
     private final long number;
     private final long startedAt;
-    private @Nullable Shipment previous;
+    private final Retry retry;
+    private @Nullable PutRequest previous;
     private @Nullable Reply answer;
     private @Nullable BatonException error;
-    private int setbacks;
 
-    Shipment(Loop loop, Gateway gateway, Lane lane, List<Put> puts) {
+    PutRequest(Loop loop, ScriptRunner scripts, PutTarget target, List<Put> puts) {
         this.loop = loop;
-        this.gateway = gateway;
-        this.lane = lane;
+        this.scripts = scripts;
+        this.target = target;
         this.puts = puts;
-        this.number = ++lane.shipments;
+        this.retry = scripts.newRetry();
+        this.number = ++target.lastNumber;
         this.startedAt = loop.now();
-        this.previous = lane.last;
-        lane.last = this;
+        this.previous = target.last;
+        target.last = this;
     }
 
     /** Asks only whether the partition answers, and how much room it has. */
-    static CompletableFuture<Long> probe(Lane lane) {
-        return lane.partition.run(Script.PUT, List.of(0, 0, 0, "")).thenApply(reply -> reply.number(0));
+    static CompletableFuture<Long> probe(PutTarget target) {
+        return target.partition.run(Script.PUT, List.of(0, 0, 0, "")).thenApply(reply -> reply.number(0));
     }
 
     void send() {
@@ -63,17 +69,17 @@ final class Shipment {
             return;
         }
         if (loop.now() - startedAt > Partition.RECEIPT_LIFE.toNanos() / 2) {
-            fail(new BatonException("Redis stayed unavailable: " + gateway.lastSetback()));
+            fail(new BatonException("Redis stayed unavailable: " + scripts.lastFailure()));
             return;
         }
         Futures.onDone(
-                lane.partition.runWithReceipt(Script.PUT, lane.producer, arguments()), this::answered, failure -> {
-                    if (failure instanceof Setback) {
-                        gateway.afterPause(++setbacks, this::resend);
+                target.partition.runWithReceipt(Script.PUT, target.producer, arguments()), this::answered, failure -> {
+                    if (failure instanceof TransientFailure) {
+                        scripts.retryLater(retry, this::resend);
                     } else if (failure instanceof ClosedException closed) {
                         abandon(closed);
                     } else {
-                        fail(Errors.fatal(failure));
+                        fail(RedisErrors.fatal(failure));
                     }
                 });
     }
@@ -84,7 +90,7 @@ final class Shipment {
         long after = previous == null || previous.answer != null ? 0 : previous.number;
         Collections.addAll(arguments, number, after, Partition.RECEIPT_LIFE.toMillis(), kinds);
         for (Put put : puts) {
-            arguments.add(Records.write(put.item(), ""));
+            arguments.add(RedisRecords.write(put.item(), ""));
             String source = put.source();
             if (source != null) {
                 kinds.append('m');
@@ -99,18 +105,19 @@ final class Shipment {
         return arguments;
     }
 
+    /** An empty reply means that this request arrived before the previous one, and that nothing was stored. */
     private void answered(Reply reply) {
         if (reply.isEmpty()) {
             resend();
         } else if (!settled.isDone()) {
             answer = reply;
-            lane.room = reply.number(0);
+            target.room = reply.number(0);
             settle();
         }
     }
 
     private void resend() {
-        Shipment ahead = previous;
+        PutRequest ahead = previous;
         if (ahead == null) {
             send();
             return;
@@ -124,9 +131,9 @@ final class Shipment {
         });
     }
 
-    /** A refusal says nothing about an earlier try that went unanswered. */
+    /** If an earlier try went unanswered it may have stored the puts, so then their outcome is unknown. */
     private void fail(BatonException why) {
-        if (setbacks > 0) {
+        if (retry.failures() > 0) {
             abandon(why);
         } else if (!settled.isDone()) {
             error = why;
@@ -137,7 +144,7 @@ final class Shipment {
     void abandon(BatonException why) {
         if (!settled.isDone()) {
             error = new OutcomeUnknownException(
-                    "A put to " + lane.partition + " was sent, but not answered. " + why.getMessage(), why);
+                    "A put to " + target.partition + " was sent, but not answered. " + why.getMessage(), why);
             settle();
         }
     }
@@ -147,36 +154,36 @@ final class Shipment {
         settled.complete(null);
     }
 
-    boolean isTroubled() {
-        return error != null || (setbacks > 0 && answer == null);
+    boolean isFailing() {
+        return error != null || (retry.failures() > 0 && answer == null);
     }
 
     boolean hasFailed() {
         return error != null;
     }
 
-    /** The puts of a settled shipment that were not stored, and why. */
-    Map<Put, Fate> shortfall() {
-        Map<Put, Fate> fates = new HashMap<>();
+    /** The puts of a settled request that were not stored, and why. */
+    Map<Put, NotStored> notStored() {
+        Map<Put, NotStored> reasons = new HashMap<>();
         if (answer == null) {
-            puts.forEach(put -> fates.put(put, Fate.FAILED));
-            return fates;
+            puts.forEach(put -> reasons.put(put, NotStored.FAILED));
+            return reasons;
         }
-        puts.subList((int) answer.number(1), puts.size()).forEach(put -> fates.put(put, Fate.NO_ROOM));
+        puts.subList((int) answer.number(1), puts.size()).forEach(put -> reasons.put(put, NotStored.NO_ROOM));
         for (int i = 2; i < answer.size(); i++) {
-            fates.put(puts.get((int) answer.number(i)), Fate.SOURCE_GONE);
+            reasons.put(puts.get((int) answer.number(i)), NotStored.SOURCE_GONE);
         }
-        return fates;
+        return reasons;
     }
 
     void reportFailure(Outbox outbox) {
         outbox.fail(puts, requireNonNull(error));
     }
 
-    /** It has been reported, so the next shipment need not wait for it. */
-    void leaveLane() {
-        if (equals(lane.last)) {
-            lane.last = null;
+    /** It has been reported, so the next request need not wait for it. */
+    void markReported() {
+        if (equals(target.last)) {
+            target.last = null;
         }
     }
 }

@@ -1,4 +1,4 @@
-package dev.baton.redis;
+package dev.baton.redis.internal;
 
 import dev.baton.session.ClosedException;
 import dev.baton.session.internal.runtime.Futures;
@@ -16,25 +16,26 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One store's subscription, on which scripts wake its idle workers by name. A message can be lost, which costs only time:
- * workers also look by themselves. Used on the loop.
+ * One store's subscription to the channel on which scripts wake its idle workers by name. It subscribes when the first
+ * worker registers. A message can be lost, which costs only time, since workers also visit at regular intervals. Used on the
+ * loop.
  */
-final class Bell {
-    private static final Logger LOG = LoggerFactory.getLogger(Bell.class);
+final class WakeUps {
+    private static final Logger LOG = LoggerFactory.getLogger(WakeUps.class);
 
     private final Loop loop;
-    private final Gateway gateway;
-    private final Driver driver;
+    private final ScriptRunner scripts;
+    private final LettuceClient lettuce;
     private final Duration pingPeriod;
     private final String id = HexFormat.of().toHexDigits(new SecureRandom().nextLong());
     private final Map<String, Runnable> workers = new LinkedHashMap<>();
     private long names;
     private boolean started;
 
-    Bell(Loop loop, Gateway gateway, Driver driver, Duration pingPeriod) {
+    WakeUps(Loop loop, ScriptRunner scripts, LettuceClient lettuce, Duration pingPeriod) {
         this.loop = loop;
-        this.gateway = gateway;
-        this.driver = driver;
+        this.scripts = scripts;
+        this.lettuce = lettuce;
         this.pingPeriod = pingPeriod;
     }
 
@@ -44,13 +45,13 @@ final class Bell {
     }
 
     /** Returns a new worker's name. */
-    String register(Runnable onRing) {
+    String register(Runnable onWakeUp) {
         if (!started) {
             started = true;
             subscribe();
         }
         String name = newName();
-        workers.put(name, onRing);
+        workers.put(name, onWakeUp);
         return name;
     }
 
@@ -60,8 +61,8 @@ final class Bell {
 
     private void subscribe() {
         Futures.onDone(
-                gateway.insist(
-                        () -> gateway.connect().thenCompose(made -> open()).thenCompose(this::listen)),
+                scripts.retrying(
+                        () -> scripts.connect().thenCompose(made -> open()).thenCompose(this::listen)),
                 this::keepAlive,
                 error -> {
                     started = false;
@@ -74,7 +75,7 @@ final class Bell {
     }
 
     private CompletableFuture<StatefulRedisPubSubConnection<String, String>> open() {
-        return gateway.call(driver::connectForMessages);
+        return scripts.call(lettuce::connectForMessages);
     }
 
     private CompletableFuture<StatefulRedisPubSubConnection<String, String>> listen(
@@ -91,7 +92,7 @@ final class Bell {
                 loop.execute(() -> List.copyOf(workers.values()).forEach(Runnable::run));
             }
         });
-        CompletableFuture<StatefulRedisPubSubConnection<String, String>> subscribed = gateway.call(
+        CompletableFuture<StatefulRedisPubSubConnection<String, String>> subscribed = scripts.call(
                 () -> connection.async().subscribe("baton:bell:" + id).thenApply(none -> connection));
         Futures.onDone(subscribed, same -> {}, error -> {
             // A store that is closing closes all its connections.
@@ -106,6 +107,6 @@ final class Bell {
     private void keepAlive(StatefulRedisPubSubConnection<String, String> connection) {
         loop.schedule(
                 pingPeriod.toNanos(),
-                () -> Futures.onDone(gateway.call(connection.async()::ping), () -> keepAlive(connection)));
+                () -> Futures.onDone(scripts.call(connection.async()::ping), () -> keepAlive(connection)));
     }
 }

@@ -1,4 +1,4 @@
-package dev.baton.redis;
+package dev.baton.redis.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -32,14 +32,14 @@ final class RedisDeadLetters extends EngineDeadLetters<RedisDeadLetters.Entry> {
 
     record Entry(Partition partition, String id, long diedAtMicros) {}
 
-    private final Backend backend;
-    private final Setup setup;
+    private final StoreContext store;
+    private final QueueOpener opener;
     private final String path;
 
-    RedisDeadLetters(Backend backend, Setup setup, Outbox outbox, String path) {
+    RedisDeadLetters(StoreContext store, QueueOpener opener, Outbox outbox, String path) {
         super(outbox, path);
-        this.backend = backend;
-        this.setup = setup;
+        this.store = store;
+        this.opener = opener;
         this.path = path;
     }
 
@@ -97,8 +97,8 @@ final class RedisDeadLetters extends EngineDeadLetters<RedisDeadLetters.Entry> {
                 for (int at = 0; at < reply.size(); at += 2, from++) {
                     if (reply.number(at) != 0) {
                         Instant diedAt = Instant.EPOCH.plus(reply.number(at), ChronoUnit.MICROS);
-                        letters.add(
-                                Records.letter("The dead letters beside " + partition, reply.bytes(at + 1), diedAt));
+                        letters.add(RedisRecords.letter(
+                                "The dead letters beside " + partition, reply.bytes(at + 1), diedAt));
                     }
                 }
             }
@@ -139,11 +139,11 @@ final class RedisDeadLetters extends EngineDeadLetters<RedisDeadLetters.Entry> {
     }
 
     private List<Partition> partitions(Deadline deadline) throws InterruptedException {
-        backend.gateway().checkOpen();
-        return Waits.read(backend.host().loop(), setup::open, deadline, path).partitions();
+        store.scripts.checkOpen();
+        return Waits.read(store.loop, opener::open, deadline, path).partitions();
     }
 
-    private Reply ask(Supplier<CompletableFuture<Reply>> attempt, Deadline deadline) throws InterruptedException {
-        return backend.gateway().await(attempt, deadline, "Cannot reach the dead letters of " + path);
+    private Reply ask(Supplier<CompletableFuture<Reply>> call, Deadline deadline) throws InterruptedException {
+        return store.scripts.await(call, deadline, "Cannot reach the dead letters of " + path);
     }
 }

@@ -1,4 +1,4 @@
-package dev.baton.redis;
+package dev.baton.redis.internal;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -11,13 +11,13 @@ import java.time.Duration;
  * Closes a socket on which a request is met with silence, so that Lettuce makes a new one. By itself it would go on
  * writing to a dead socket until the kernel gave up.
  */
-final class SilenceGuard extends ChannelDuplexHandler {
+final class SilenceTimeout extends ChannelDuplexHandler {
     private final long limitNanos;
     private long askedAt;
     private boolean waiting;
     private boolean watching;
 
-    SilenceGuard(Duration limit) {
+    SilenceTimeout(Duration limit) {
         limitNanos = limit.toNanos();
     }
 

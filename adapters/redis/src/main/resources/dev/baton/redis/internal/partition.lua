@@ -26,7 +26,7 @@ local function lowest_score(key)
 end
 
 -- Counts the stream's entries. `open` says whether a worker may take one at all.
-local function census()
+local function count_entries()
   local pending = redis.call('XPENDING', items, GROUP)
   local count = {fresh = redis.call('XLEN', items) - pending[1], [RETURNED] = 0, [ORPHANED] = 0}
   for _, owner in ipairs(pending[4] or {}) do
@@ -42,12 +42,12 @@ local function census()
 end
 
 -- Wakes the first idle worker that may be alive. It wakes the next if it leaves work behind.
-local function ring()
+local function wake_next()
   repeat
     local worker = redis.call('ZPOPMIN', idle)[1]
     local alive = worker and (tonumber(redis.call('ZSCORE', leases, worker)) or 0) > now
     if alive then
-      -- Workers also look by themselves, so a denied channel must not undo the rest.
+      -- Workers also visit by themselves, so a denied channel must not undo the rest.
       redis.pcall('PUBLISH', 'baton:bell:' .. string.match(worker, '^%x+'), worker)
     end
   until alive or not worker

@@ -1,23 +1,24 @@
--- One numbered turn of a worker: renews its lease, stores its outcomes, keeps house, and claims up to `want` entries.
+-- One numbered visit of a worker: renews its lease, stores its outcomes, evicts dead workers, moves
+-- delayed items that are due, and claims up to `want` entries.
 --
 -- After the fixed arguments come `acks` entry ids, and then four arguments for each other outcome. Returns nothing if the
--- worker has lost its place. Otherwise returns whether entries are left, whether orphans are, the milliseconds until
+-- worker is no longer known. Otherwise returns whether entries are left, whether orphans are, the milliseconds until
 -- something falls due, the first entry's crashes and its attempts in place, and then each claimed entry's id and record.
-local me, turn, lease_millis = ARGV[4], tonumber(ARGV[5]), tonumber(ARGV[6])
+local me, number, lease_millis = ARGV[4], tonumber(ARGV[5]), tonumber(ARGV[6])
 local want, may_adopt, acks = tonumber(ARGV[7]), ARGV[8] == '1', tonumber(ARGV[9])
 local FIRST_OUTCOME = 10
 
 local last = redis.call('HGET', workers, me) or '0 0'
-local last_turn = tonumber(string.match(last, '^%d+'))
-if turn < last_turn then
+local last_number = tonumber(string.match(last, '^%d+'))
+if number < last_number then
   return {}
 end
 -- Redis lets a script go on when it is out of memory if its first write frees some. So consumers can always drain.
 redis.call('ZREM', idle, me)
-if turn > last_turn + 1 then
-  -- It was taken for dead, or a failover has undone some of its turns.
+if number > last_number + 1 then
+  -- It was taken for dead, or a failover has undone some of its visits.
   evict(me)
-  ring()
+  wake_next()
   return {}
 end
 redis.call('ZADD', leases, now + lease_millis, me)
@@ -109,7 +110,7 @@ local function claim(count)
 end
 
 local expired = {}
-if turn == last_turn then
+if number == last_number then
   -- Its reply was lost: the same entries again.
   local words = string.gmatch(last, '%S+')
   words()
@@ -129,17 +130,17 @@ else
     evict(worker)
   end
   promote_due()
-  local before = want > 0 and census()
+  local before = want > 0 and count_entries()
   if before and before.open then
     claim(before)
   end
-  redis.call('HSET', workers, me, turn .. ' ' .. crashes .. ' ' .. table.concat(ids, ' '))
+  redis.call('HSET', workers, me, number .. ' ' .. crashes .. ' ' .. table.concat(ids, ' '))
 end
 
-local count = census()
--- Orphans ring only when they change, or workers that may not adopt one would wake each other for ever.
+local count = count_entries()
+-- Orphans cause a wake-up only when they change, or workers that may not adopt one would wake each other for ever.
 if count.available or (count.orphaned > 0 and (crashes > 0 or #expired > 0)) then
-  ring()
+  wake_next()
 end
 if not count.available then
   -- A worker that has all it wants stands behind those that do not.

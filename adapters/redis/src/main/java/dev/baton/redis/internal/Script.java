@@ -1,4 +1,4 @@
-package dev.baton.redis;
+package dev.baton.redis.internal;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,7 +10,7 @@ import java.io.UncheckedIOException;
 
 /** The Lua scripts, which are the only commands that touch a queue. Each says what it takes and returns. */
 @SuppressWarnings("ImmutableEnumChecker") // The source is only ever read.
-enum Script {
+public enum Script {
     SETTINGS("settings"),
     CREATE("create"),
     PUT("partition", "put"),
@@ -22,7 +22,7 @@ enum Script {
     PURGE("partition", "purge");
 
     final byte[] source;
-    final String digest;
+    public final String digest;
 
     Script(String... files) {
         ByteArrayOutputStream joined = new ByteArrayOutputStream();

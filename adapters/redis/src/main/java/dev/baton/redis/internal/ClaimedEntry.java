@@ -1,28 +1,29 @@
-package dev.baton.redis;
+package dev.baton.redis.internal;
 
 import dev.baton.queues.internal.Item;
 import dev.baton.queues.internal.Job;
 import dev.baton.queues.internal.Settings;
 import java.util.List;
 
-/** One stream entry that a {@link Seat} holds. */
-final class Claim implements Job {
-    /** What is to become of an entry. Without details it is an acknowledgement; visit.lua knows the others. */
-    record Outcome(Claim claim, List<Object> details, int bytes, Done done) {}
+/** One stream entry that a {@link PartitionWorker} holds. */
+final class ClaimedEntry implements Job {
+    /** What is to become of an entry. The details are the arguments of {@code settle} in visit.lua, or none for an acknowledgement. */
+    record Outcome(ClaimedEntry entry, List<Object> details, int bytes, Done done) {}
 
-    final Tenure tenure;
+    final WorkerLease lease;
     final byte[] entryId;
     /** Whether a worker died holding it. */
     final boolean orphan;
 
-    private final Seat seat;
+    private final PartitionWorker worker;
     private final Settings settings;
     private final Item item;
     private volatile boolean settled;
 
-    Claim(Seat seat, Tenure tenure, Settings settings, byte[] entryId, Item item, boolean orphan) {
-        this.seat = seat;
-        this.tenure = tenure;
+    ClaimedEntry(
+            PartitionWorker worker, WorkerLease lease, Settings settings, byte[] entryId, Item item, boolean orphan) {
+        this.worker = worker;
+        this.lease = lease;
         this.settings = settings;
         this.entryId = entryId;
         this.item = item;
@@ -41,7 +42,7 @@ final class Claim implements Job {
 
     @Override
     public boolean isValid() {
-        return !settled && tenure.isValid();
+        return !settled && lease.isValid();
     }
 
     @Override
@@ -68,12 +69,12 @@ final class Claim implements Job {
     }
 
     private void move(String kind, Object detail, String error, Done done) {
-        byte[] record = Records.write(item.withAttempts(item.attempts() + 1), error);
+        byte[] record = RedisRecords.write(item.withAttempts(item.attempts() + 1), error);
         settle(List.of(kind, entryId, detail, record), record.length, done);
     }
 
     private void settle(List<Object> details, int bytes, Done done) {
         settled = true;
-        seat.owe(new Outcome(this, details, bytes, done));
+        worker.addOutcome(new Outcome(this, details, bytes, done));
     }
 }

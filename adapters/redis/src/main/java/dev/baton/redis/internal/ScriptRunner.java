@@ -1,4 +1,4 @@
-package dev.baton.redis;
+package dev.baton.redis.internal;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -9,6 +9,7 @@ import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.internal.runtime.Backoff;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Retry;
 import io.lettuce.core.ScriptOutputType;
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -24,38 +25,38 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Runs scripts on one store's connection. Used on the loop, where its futures complete too: with a reply, a {@link
- * Setback} or a {@link BatonException}.
+ * TransientFailure} or a {@link BatonException}.
  *
  * <p>A script may run more than once and out of order, since Lettuce repeats unanswered commands after a reconnect and
  * follows redirects one command at a time. The scripts are written for that.
  */
-final class Gateway {
-    static final Backoff RESEND = new Backoff(Duration.ofMillis(10), Duration.ofMillis(500));
+final class ScriptRunner {
+    private static final Backoff RESEND = new Backoff(Duration.ofMillis(10), Duration.ofMillis(500));
 
-    private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
+    private static final Logger LOG = LoggerFactory.getLogger(ScriptRunner.class);
     private static final long WARNING_PAUSE = SECONDS.toNanos(30);
 
-    /** Something that closing has to end. */
+    /** A command or a delay that is under way, which closing has to end. */
     private record Pending(CompletableFuture<?> future) {}
 
     private final Host host;
-    private final Driver driver;
+    private final LettuceClient lettuce;
     private final Set<Pending> unanswered = new LinkedHashSet<>();
-    private @Nullable CompletableFuture<Driver.Connection> connection;
+    private @Nullable CompletableFuture<LettuceClient.Connection> connection;
     private long quietUntil;
-    private volatile String lastSetback = "no answer yet";
+    private volatile String lastFailure = "no answer yet";
     private volatile boolean closed;
 
-    Gateway(Host host, Driver driver) {
+    ScriptRunner(Host host, LettuceClient lettuce) {
         this.host = host;
-        this.driver = driver;
+        this.lettuce = lettuce;
         this.quietUntil = host.loop().now();
     }
 
     /** One try at connecting, unless there is a connection. From then on Lettuce keeps it up. */
-    CompletableFuture<Driver.Connection> connect() {
+    CompletableFuture<LettuceClient.Connection> connect() {
         if (connection == null || connection.isCompletedExceptionally()) {
-            connection = call(driver::connect);
+            connection = call(lettuce::connect);
         }
         return connection;
     }
@@ -65,13 +66,13 @@ final class Gateway {
         return connect()
                 .thenCompose(made -> call(() -> made.scripts()
                         .<List<Object>>evalsha(script.digest, ScriptOutputType.MULTI, keys, arguments)
-                        .exceptionallyCompose(error -> Errors.code(error).equals("NOSCRIPT")
+                        .exceptionallyCompose(error -> RedisErrors.code(error).equals("NOSCRIPT")
                                 ? made.scripts().eval(script.source, ScriptOutputType.MULTI, keys, arguments)
                                 : CompletableFuture.failedFuture(error))
                         .thenApply(Reply::new)));
     }
 
-    /** Brings a call of Lettuce's, and its result, under this class's rules. */
+    /** Makes a call to Lettuce. Its result arrives on the loop, its error is classified, and closing fails it. */
     <R> CompletableFuture<R> call(Supplier<? extends CompletionStage<? extends R>> call) {
         if (closed) {
             return CompletableFuture.failedFuture(closedError());
@@ -81,7 +82,7 @@ final class Gateway {
         unanswered.add(pending);
         Consumer<Throwable> fail = error -> host.loop().execute(() -> {
             if (unanswered.remove(pending)) {
-                result.completeExceptionally(noted(error));
+                result.completeExceptionally(classifyAndReact(error));
             }
         });
         try {
@@ -98,22 +99,22 @@ final class Gateway {
         return result;
     }
 
-    private RuntimeException noted(Throwable error) {
-        RuntimeException sorted = Errors.sort(error, driver.isCluster());
-        if (sorted instanceof Setback) {
-            lastSetback = String.valueOf(sorted.getMessage());
+    private RuntimeException classifyAndReact(Throwable error) {
+        RuntimeException classified = RedisErrors.classify(error, lettuce.isCluster());
+        if (classified instanceof TransientFailure) {
+            lastFailure = String.valueOf(classified.getMessage());
             if (host.loop().now() - quietUntil >= 0) {
                 quietUntil = host.loop().now() + WARNING_PAUSE;
-                LOG.warn("Redis is unavailable, and Baton keeps trying: {}", lastSetback);
+                LOG.warn("Redis is unavailable, and Baton keeps trying: {}", lastFailure);
             }
-            String code = Errors.code(error);
+            String code = RedisErrors.code(error);
             if (code.isEmpty()) {
-                driver.doubtTopology(host.loop());
-            } else if (code.equals("READONLY") && !driver.isCluster()) {
+                lettuce.refreshTopology(host.loop());
+            } else if (code.equals("READONLY") && !lettuce.isCluster()) {
                 reconnect();
             }
         }
-        return sorted;
+        return classified;
     }
 
     /** The server has become a replica, and its name may lead to the new master by now. */
@@ -124,42 +125,45 @@ final class Gateway {
         }
     }
 
-    /** Repeats a try after each setback, until it has a result or that is cancelled. */
-    <R> CompletableFuture<R> insist(Supplier<CompletableFuture<R>> attempt) {
+    /** Repeats the call after each transient failure, until there is a result or the returned future is cancelled. */
+    <R> CompletableFuture<R> retrying(Supplier<CompletableFuture<R>> call) {
         CompletableFuture<R> result = new CompletableFuture<>();
-        insist(attempt, result, 1);
+        retrying(call, result, newRetry());
         return result;
     }
 
-    private <R> void insist(Supplier<CompletableFuture<R>> attempt, CompletableFuture<R> result, int number) {
+    private <R> void retrying(Supplier<CompletableFuture<R>> call, CompletableFuture<R> result, Retry retry) {
         if (result.isCancelled()) {
             return;
         }
-        Futures.onDone(attempt.get(), result::complete, error -> {
-            if (error instanceof Setback) {
-                afterPause(number, () -> insist(attempt, result, number + 1));
+        Futures.onDone(call.get(), result::complete, error -> {
+            if (error instanceof TransientFailure) {
+                retryLater(retry, () -> retrying(call, result, retry));
             } else {
                 result.completeExceptionally(error);
             }
         });
     }
 
-    /** Insists for a caller who waits, and stops when that caller does. Not on the loop. */
-    <R> R await(Supplier<CompletableFuture<R>> attempt, Deadline deadline, String failure) throws InterruptedException {
+    /** As {@link #retrying}, for a caller who blocks. The retries stop when that caller gives up. Not on the loop. */
+    <R> R await(Supplier<CompletableFuture<R>> call, Deadline deadline, String failure) throws InterruptedException {
         CompletableFuture<R> result = new CompletableFuture<>();
-        host.loop().execute(() -> insist(attempt, result, 1));
+        host.loop().execute(() -> retrying(call, result, newRetry()));
         try {
-            if (!deadline.await(result)) {
-                throw new DeadlineExceededException(failure + " within " + deadline + ": " + lastSetback);
-            }
-            return Futures.valueOf(result);
+            return deadline.valueOf(
+                    result, () -> new DeadlineExceededException(failure + " within " + deadline + ": " + lastFailure));
         } finally {
             result.cancel(false);
         }
     }
 
-    /** Runs the action after the backoff for so many failures, or on closing, when its next command fails for good. */
-    void afterPause(int failures, Runnable action) {
+    Retry newRetry() {
+        return new Retry(host.loop(), host.random(), RESEND);
+    }
+
+    /** Counts a failure, and runs the action after its delay. Closing runs it early, so that it fails for good. */
+    void retryLater(Retry retry, Runnable action) {
+        long delay = retry.nextDelay();
         if (closed) {
             host.loop().execute(action);
             return;
@@ -168,20 +172,20 @@ final class Gateway {
         Pending pending = new Pending(pause);
         unanswered.add(pending);
         Futures.onDone(pause, action);
-        host.loop().schedule(RESEND.nanosAfter(failures, host.random()), () -> {
+        host.loop().schedule(delay, () -> {
             unanswered.remove(pending);
             pause.complete(null);
         });
     }
 
-    /** Changes whenever a socket is lost. */
-    long epoch() {
-        return driver.disconnects();
+    /** How many sockets have been lost so far. What was learnt before the count last changed may be stale. */
+    long disconnects() {
+        return lettuce.disconnects();
     }
 
     /** Thread-safe. */
-    String lastSetback() {
-        return lastSetback;
+    String lastFailure() {
+        return lastFailure;
     }
 
     /** Thread-safe. */
@@ -191,7 +195,7 @@ final class Gateway {
         }
     }
 
-    static ClosedException closedError() {
+    private static ClosedException closedError() {
         return new ClosedException("The Redis store has been closed");
     }
 
@@ -200,6 +204,6 @@ final class Gateway {
         List<Pending> cut = List.copyOf(unanswered);
         unanswered.clear();
         cut.forEach(pending -> pending.future().completeExceptionally(closedError()));
-        return driver.close();
+        return lettuce.close();
     }
 }

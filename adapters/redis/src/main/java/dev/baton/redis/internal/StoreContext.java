@@ -1,0 +1,75 @@
+package dev.baton.redis.internal;
+
+import dev.baton.queues.internal.Engine;
+import dev.baton.queues.internal.Host;
+import dev.baton.queues.internal.Outbox;
+import dev.baton.queues.internal.QueueOptions;
+import dev.baton.session.internal.runtime.CallbackPool;
+import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Meters;
+import dev.baton.session.internal.runtime.SerialLoop;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** What the queues of one store share: its threads, its connection and its wake-ups. It makes their engines. */
+public final class StoreContext implements Engine.Factory {
+    private static final Duration CLOSE_LIMIT = Duration.ofSeconds(5);
+
+    final SerialLoop loop = new SerialLoop();
+    final ScriptRunner scripts;
+    final WakeUps wakeUps;
+    final Duration claimTimeout;
+    /** The engines that may have something to finish when the store closes. On the loop. */
+    final Set<RedisEngine> active = new LinkedHashSet<>();
+
+    private final CallbackPool callbacks;
+    private final Host host;
+
+    public StoreContext(LettuceClient lettuce, Duration claimTimeout, @Nullable Executor executor, Meters meters) {
+        this.claimTimeout = claimTimeout;
+        callbacks = new CallbackPool(executor);
+        host = new Host(loop, callbacks, new Random(), meters);
+        scripts = new ScriptRunner(host, lettuce);
+        wakeUps = new WakeUps(loop, scripts, lettuce, claimTimeout);
+    }
+
+    @Override
+    public Host host() {
+        return host;
+    }
+
+    @Override
+    public Engine create(QueueOptions options, Outbox outbox) {
+        return new RedisEngine(this, options, outbox);
+    }
+
+    public void checkOpen() {
+        scripts.checkOpen();
+    }
+
+    public void awaitConnected(Deadline deadline) throws InterruptedException {
+        checkOpen();
+        scripts.await(scripts::connect, deadline, "Cannot connect to Redis");
+    }
+
+    /** Blocks while waiting puts and outcomes are stored, and then disconnects. To be called once. */
+    public void close() {
+        Deadline.after(CLOSE_LIMIT).awaitUninterruptibly(Futures.onLoop(loop, this::flush));
+        Deadline.after(CLOSE_LIMIT).awaitUninterruptibly(Futures.onLoop(loop, scripts::close));
+        host.meters().close();
+        loop.close();
+        callbacks.close();
+    }
+
+    private CompletableFuture<Void> flush() {
+        return CompletableFuture.allOf(
+                List.copyOf(active).stream().map(RedisEngine::flush).toArray(CompletableFuture<?>[]::new));
+    }
+}
