@@ -3,12 +3,12 @@ package dev.baton.queues;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.queues.internal.Waits;
 import dev.baton.queues.internal.zk.store.BucketReader;
 import dev.baton.queues.internal.zk.store.Layout;
 import dev.baton.queues.internal.zk.store.QueueNodes;
 import dev.baton.queues.internal.zk.store.TimeIndex;
 import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.runtime.Futures;
 import dev.baton.testkit.SeenRequest;
 import java.util.List;
 import java.util.function.Predicate;
@@ -50,7 +50,7 @@ class BucketReaderTest extends ZooKeeperFixture {
 
     private List<Long> times(BucketReader reader, Predicate<TimeIndex.Entry> wanted, int most) throws Exception {
         Core core = Core.of(client.session);
-        return Waits.start(
+        return Futures.onLoop(
                         core.loop(),
                         () -> reader.earliest(new QueueNodes(core.session(), new Layout(path)), buckets, wanted, most))
                 .get(30, SECONDS)

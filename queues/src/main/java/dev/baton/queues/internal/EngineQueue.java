@@ -168,9 +168,9 @@ final class EngineQueue<T> implements WorkQueue<T> {
     private <R> R ask(Supplier<CompletableFuture<R>> question, Duration timeout) throws InterruptedException {
         checkOpen();
         host.loop().execute(meters::queueUsed);
-        Deadline deadline = Deadline.after(timeout);
-        Waits.valueOf(engine.whenReachable(), deadline, path);
-        return Waits.read(host.loop(), question, deadline, path);
+        BlockingRead read = new BlockingRead(host.loop(), path, Deadline.after(timeout));
+        read.await(engine.whenReachable());
+        return read.run(question);
     }
 
     @Override
@@ -209,7 +209,7 @@ final class EngineQueue<T> implements WorkQueue<T> {
 
     /** The last step of closing, which fails the puts that still wait. */
     CompletableFuture<Void> closeEngine() {
-        return Waits.start(host.loop(), () -> {
+        return Futures.onLoop(host.loop(), () -> {
             meters.close();
             outbox.close();
             return engine.close();

@@ -2,11 +2,11 @@ package dev.baton.redis.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.baton.queues.internal.BlockingRead;
 import dev.baton.queues.internal.EngineDeadLetters;
 import dev.baton.queues.internal.Letter;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.Put;
-import dev.baton.queues.internal.Waits;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.internal.runtime.Deadline;
@@ -140,7 +140,7 @@ final class RedisDeadLetters extends EngineDeadLetters<RedisDeadLetters.Entry> {
 
     private List<Partition> partitions(Deadline deadline) throws InterruptedException {
         store.scripts.checkOpen();
-        return Waits.read(store.loop, opener::open, deadline, path).partitions();
+        return new BlockingRead(store.loop, path, deadline).run(opener::open).partitions();
     }
 
     private Reply ask(Supplier<CompletableFuture<Reply>> call, Deadline deadline) throws InterruptedException {

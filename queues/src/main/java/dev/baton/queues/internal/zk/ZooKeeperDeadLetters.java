@@ -1,10 +1,10 @@
 package dev.baton.queues.internal.zk;
 
+import dev.baton.queues.internal.BlockingRead;
 import dev.baton.queues.internal.EngineDeadLetters;
 import dev.baton.queues.internal.Letter;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.Put;
-import dev.baton.queues.internal.Waits;
 import dev.baton.queues.internal.zk.store.BucketReader;
 import dev.baton.queues.internal.zk.store.Layout;
 import dev.baton.queues.internal.zk.store.QueueNodes;
@@ -134,7 +134,8 @@ final class ZooKeeperDeadLetters extends EngineDeadLetters<TimeIndex.Entry> {
     }
 
     private <R> R read(Function<QueueNodes, CompletableFuture<R>> work, Deadline deadline) throws InterruptedException {
-        Waits.valueOf(core.whenConnected(), deadline, layout.root());
-        return Waits.read(core.loop(), () -> QueueNodes.onAnySession(core, layout, work), deadline, layout.root());
+        BlockingRead read = new BlockingRead(core.loop(), layout.root(), deadline);
+        read.await(core.whenConnected());
+        return read.run(() -> QueueNodes.onAnySession(core, layout, work));
     }
 }

@@ -3,6 +3,7 @@ package dev.baton.queues.internal.zk.consume;
 import dev.baton.queues.internal.Intake;
 import dev.baton.queues.internal.Item;
 import dev.baton.queues.internal.Job;
+import dev.baton.queues.internal.PoisonPolicy;
 import dev.baton.queues.internal.Settings;
 import dev.baton.queues.internal.zk.store.ItemRange;
 import dev.baton.queues.internal.zk.store.Layout;
@@ -105,9 +106,7 @@ final class Claim {
                 entry.release();
             } else if (!entry.readable) {
                 holder.intake().bury(entry, Records.NOT_AN_ITEM);
-            } else if (range.crashes() > 1
-                    && entry.item.attempts() >= holder.settings().maxAttempts()) {
-                // Only from the second crash on is it known to have been alone, and so to be the cause.
+            } else if (PoisonPolicy.isPoison(range.crashes(), entry.item.attempts(), holder.settings())) {
                 entry.started = false;
                 holder.intake().bury(entry, "Its consumer died, or lost its session, while handling it");
             } else {

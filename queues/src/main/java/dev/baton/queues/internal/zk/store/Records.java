@@ -1,14 +1,12 @@
 package dev.baton.queues.internal.zk.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
 import dev.baton.queues.internal.Item;
+import dev.baton.queues.internal.ItemFormat;
 import dev.baton.queues.internal.Letter;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.internal.recipe.StoredFormat;
+import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Request;
-import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.HexFormat;
@@ -23,7 +21,6 @@ public final class Records {
     private static final StoredFormat CURSOR = new StoredFormat("cursor", 1);
     private static final StoredFormat SEGMENT = new StoredFormat("segment", 1);
     private static final StoredFormat ADMITTED = new StoredFormat("admitted", 1);
-    private static final int ID_BYTES = 12;
 
     /** The first item of a partition that has never been claimed. */
     public record Cursor(long segment, int offset) {}
@@ -31,12 +28,13 @@ public final class Records {
     private Records() {}
 
     public static byte[] item(Item item) {
-        return ITEM.wrap(write(item, Records.text(null)));
+        return ITEM.wrap(ItemFormat.write(Op.NO_DATA, item, ""));
     }
 
     /** Null if the data is no such record. */
     public static @Nullable Item item(String path, byte[] data) {
-        Letter read = ITEM.matches(data) ? read(ITEM.unwrap(path, data), Instant.EPOCH) : null;
+        Letter read =
+                ITEM.matches(data) ? ItemFormat.read(ByteBuffer.wrap(ITEM.unwrap(path, data)), Instant.EPOCH) : null;
         return read == null ? null : read.item();
     }
 
@@ -48,51 +46,14 @@ public final class Records {
     }
 
     public static byte[] letter(Item item, String error) {
-        return DEAD.wrap(write(item, text(error)));
+        return DEAD.wrap(ItemFormat.write(Op.NO_DATA, item, error));
     }
 
     public static Letter letter(String path, Request.Node node, Instant diedAt) {
-        Letter read = DEAD.matches(node.data()) ? read(DEAD.unwrap(path, node.data()), diedAt) : null;
+        Letter read = DEAD.matches(node.data())
+                ? ItemFormat.read(ByteBuffer.wrap(DEAD.unwrap(path, node.data())), diedAt)
+                : null;
         return read != null ? read : new Letter(foreign(path, node), NOT_AN_ITEM, diedAt);
-    }
-
-    private static byte[] text(@Nullable String text) {
-        return requireNonNullElse(text, "").getBytes(UTF_8);
-    }
-
-    private static byte[] write(Item item, byte[] error) {
-        byte[] key = text(item.key());
-        return ByteBuffer.allocate(ID_BYTES + 16 + key.length + error.length + item.bytes().length)
-                .put(HexFormat.of().parseHex(item.id()))
-                .putLong(item.enqueuedAt())
-                .putInt(item.attempts())
-                .putShort((short) key.length)
-                .put(key)
-                .putShort((short) error.length)
-                .put(error)
-                .put(item.bytes())
-                .array();
-    }
-
-    private static @Nullable Letter read(byte[] body, Instant diedAt) {
-        ByteBuffer in = ByteBuffer.wrap(body);
-        try {
-            String id = HexFormat.of().formatHex(take(in, ID_BYTES));
-            long enqueuedAt = in.getLong();
-            int attempts = in.getInt();
-            String key = new String(take(in, Short.toUnsignedInt(in.getShort())), UTF_8);
-            String error = new String(take(in, Short.toUnsignedInt(in.getShort())), UTF_8);
-            Item item = new Item(id, key.isEmpty() ? null : key, enqueuedAt, attempts, take(in, in.remaining()));
-            return attempts < 0 ? null : new Letter(item, error, diedAt);
-        } catch (BufferUnderflowException cutShort) {
-            return null;
-        }
-    }
-
-    private static byte[] take(ByteBuffer in, int count) {
-        byte[] bytes = new byte[count];
-        in.get(bytes);
-        return bytes;
     }
 
     public static byte[] cursor(Cursor cursor) {
