@@ -332,7 +332,7 @@ class WorkQueueStorageTest extends ZooKeeperFixture {
         String source = zooKeeper.client().create().forPath(path + "/dead/letter");
         Engine.Factory engines = ZooKeeperEngine.on(Core.of(linked().session));
         AtomicReference<Engine> engine = new AtomicReference<>();
-        Outbox outbox = new Outbox(engines.host(), path, () -> engine.get().putsWaiting(), count -> {});
+        Outbox outbox = new Outbox(engines.runtime(), path, () -> engine.get().putsWaiting(), count -> {});
         engine.set(engines.create(new QueueOptions(path, Map.of(), null, true), outbox));
         Item item = new Item("0".repeat(24), null, 0, 0, "requeued".getBytes(UTF_8));
 

@@ -20,12 +20,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What handlers and pollers share: claimed jobs wait here until they are started or given back, and each attempt's end
- * becomes an acknowledgement, a retry or a dead letter. The waiting jobs are guarded by this object's lock, so that
+ * What handlers and pollers share: claimed items wait here until they are started or given back, and each attempt's end
+ * becomes an acknowledgement, a retry or a dead letter. The waiting items are guarded by this object's lock, so that
  * handlers can take them without a turn on the loop; all else is on the loop.
  */
-abstract class Dispatcher<T> implements Intake {
-    /** A job that could not be started for this long goes back, for a consumer that has time. */
+abstract class Dispatcher<T> implements ItemSink {
+    /** An item that could not be started for this long goes back, for a consumer that has time. */
     static final long PATIENCE = MILLISECONDS.toNanos(200);
 
     private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
@@ -33,58 +33,58 @@ abstract class Dispatcher<T> implements Intake {
     private static final int ERROR_CHARS = 2_000;
 
     /** What a queue instance gives each of its consumers. */
-    record Context<T>(Host host, QueueOptions options, Codec<T> codec, Engine engine, QueueMeters meters) {}
+    record Context<T>(QueueRuntime runtime, QueueOptions options, Codec<T> codec, Engine engine, QueueMeters meters) {}
 
-    private record Waiting(Job job, long since) {}
+    private record Waiting(ClaimedItem claimed, long since) {}
 
     final Context<T> context;
     final Loop loop;
     /** Completes on the loop once stopping has begun and nothing runs. */
     final CompletableFuture<Void> quiet = new CompletableFuture<>();
-    /** Completes on the loop once the feed has stopped too, with its error. */
+    /** Completes on the loop once the source has stopped too, with its error. */
     final CompletableFuture<Void> ended = new CompletableFuture<>();
 
     private final Deque<Waiting> waiting = new ArrayDeque<>();
     private long waitingBytes;
     private volatile boolean stopping;
-    private @Nullable Feed feed;
-    private boolean feedStopped;
+    private @Nullable ItemSource source;
+    private boolean sourceStopped;
     private @Nullable BatonException failure;
     private boolean patienceRunning;
 
     Dispatcher(Context<T> context) {
         this.context = context;
-        this.loop = context.host().loop();
+        this.loop = context.runtime().loop();
     }
 
-    /** How many jobs it would like beyond those that it has. Under the lock. */
-    abstract int shortfall(int waitingJobs);
+    /** How many items it would like beyond those that it has. Under the lock. */
+    abstract int shortfall(int waitingItems);
 
-    /** Jobs have arrived. */
+    /** Items have arrived. */
     abstract void dispatch();
 
     /** Whether any attempt is still in users' hands. */
     abstract boolean isRunning();
 
     /** The attempt has run out of time, and has been counted as failed. */
-    abstract void takenBack(Attempt<T> attempt);
+    abstract void takenBack(DeliveryAttempt<T> attempt);
 
-    /** Jobs had to wait too long. */
+    /** Items had to wait too long. */
     void fellBehind() {}
 
-    /** Stopping has begun, with an error if the feed gave up. */
+    /** Stopping has begun, with an error if the source gave up. */
     void stopping(@Nullable BatonException error) {}
 
     final void start() {
         loop.execute(this::progress);
     }
 
-    final Feed feed() {
-        if (feed == null) {
+    final ItemSource source() {
+        if (source == null) {
             context.meters().queueUsed();
-            feed = context.engine().feed(this);
+            source = context.engine().newSource(this);
         }
-        return feed;
+        return source;
     }
 
     @Override
@@ -93,22 +93,22 @@ abstract class Dispatcher<T> implements Intake {
     }
 
     @Override
-    public final void offer(List<Job> jobs) {
+    public final void offer(List<ClaimedItem> items) {
         long now = loop.now();
         synchronized (this) {
-            for (Job job : jobs) {
-                waiting.add(new Waiting(job, now));
-                waitingBytes += job.item().bytes().length;
+            for (ClaimedItem claimed : items) {
+                waiting.add(new Waiting(claimed, now));
+                waitingBytes += claimed.item().bytes().length;
             }
         }
         offered();
     }
 
     @Override
-    public final void offerFirst(Job job) {
+    public final void offerFirst(ClaimedItem claimed) {
         synchronized (this) {
-            waiting.addFirst(new Waiting(job, loop.now()));
-            waitingBytes += job.item().bytes().length;
+            waiting.addFirst(new Waiting(claimed, loop.now()));
+            waitingBytes += claimed.item().bytes().length;
         }
         offered();
     }
@@ -136,20 +136,20 @@ abstract class Dispatcher<T> implements Intake {
         } else if (first != null) {
             fellBehind();
             releaseWaiting();
-            feed().demandChanged();
+            source().demandChanged();
         }
     }
 
     @Override
     public final void releaseWaiting() {
-        List<Job> jobs;
+        List<ClaimedItem> items;
         synchronized (this) {
-            jobs = waiting.stream().map(Waiting::job).toList();
+            items = waiting.stream().map(Waiting::claimed).toList();
             waiting.clear();
             waitingBytes = 0;
         }
-        if (!jobs.isEmpty()) {
-            feed().release(jobs);
+        if (!items.isEmpty()) {
+            source().release(items);
         }
     }
 
@@ -158,32 +158,32 @@ abstract class Dispatcher<T> implements Intake {
         return stopping ? 0 : waiting.size();
     }
 
-    /** Under the lock, and only if any job waits. */
-    final Job peekJob() {
-        return waiting.element().job();
+    /** Under the lock, and only if any item waits. */
+    final ClaimedItem peekItem() {
+        return waiting.element().claimed();
     }
 
-    /** Under the lock, and only if any job waits. */
-    final Job nextJob() {
-        Job job = waiting.remove().job();
-        waitingBytes -= job.item().bytes().length;
-        return job;
+    /** Under the lock, and only if any item waits. */
+    final ClaimedItem nextItem() {
+        ClaimedItem claimed = waiting.remove().claimed();
+        waitingBytes -= claimed.item().bytes().length;
+        return claimed;
     }
 
-    /** The job's item, or null if it has been made a dead letter instead. Runs users' code, so not on the loop. */
-    final @Nullable T decode(Job job) {
+    /** The item's item, or null if it has been made a dead letter instead. Runs users' code, so not on the loop. */
+    final @Nullable T decode(ClaimedItem claimed) {
         try {
             // A copy, since a retry stores the original again.
-            return requireNonNull(context.codec().decode(job.item().bytes().clone()), "The codec returned null");
+            return requireNonNull(context.codec().decode(claimed.item().bytes().clone()), "The codec returned null");
         } catch (Throwable e) {
             String error = "Cannot decode the item: " + describe(e);
-            loop.execute(() -> bury(job, error));
+            loop.execute(() -> deadLetter(claimed, error));
             return null;
         }
     }
 
     /** On any thread. */
-    final void begin(Attempt<T> attempt) {
+    final void begin(DeliveryAttempt<T> attempt) {
         if (attempt.attempt() > 1) {
             context.meters().redeliveries.increment();
         }
@@ -198,7 +198,7 @@ abstract class Dispatcher<T> implements Intake {
     }
 
     /** Stores an attempt's outcome, which is success if there is no error. False if it has one already. */
-    final boolean conclude(Attempt<T> attempt, @Nullable String error, Job.Done done) {
+    final boolean conclude(DeliveryAttempt<T> attempt, @Nullable String error, ClaimedItem.Done done) {
         if (attempt.over) {
             return false;
         }
@@ -206,35 +206,36 @@ abstract class Dispatcher<T> implements Intake {
         attempt.timeLimit.close();
         QueueMeters meters = context.meters();
         meters.handling.record(loop.now() - attempt.startedAt, NANOSECONDS);
-        Job job = attempt.job;
+        ClaimedItem claimed = attempt.claimed;
         if (error == null) {
-            job.ack(counting(meters.acked, done));
-        } else if (attempt.attempt() >= job.settings().maxAttempts()) {
-            bury(job, error, done);
+            claimed.ack(counting(meters.acked, done));
+        } else if (attempt.attempt() >= claimed.settings().maxAttempts()) {
+            deadLetter(claimed, error, done);
         } else {
-            long delay = job.settings()
+            long delay = claimed.settings()
                     .backoff()
-                    .nanosAfter(attempt.attempt(), context.host().random());
-            job.retry(NANOSECONDS.toMillis(delay), counting(meters.retried, done));
+                    .nanosAfter(attempt.attempt(), context.runtime().random());
+            claimed.retry(NANOSECONDS.toMillis(delay), counting(meters.retried, done));
         }
         return true;
     }
 
     @Override
-    public final void bury(Job job, String error) {
-        bury(job, error, stored -> {});
+    public final void deadLetter(ClaimedItem claimed, String error) {
+        deadLetter(claimed, error, stored -> {});
     }
 
-    private void bury(Job job, String error, Job.Done done) {
+    private void deadLetter(ClaimedItem claimed, String error, ClaimedItem.Done done) {
         LOG.warn(
                 "Item {} of {} becomes a dead letter: {}",
-                job.item().id(),
+                claimed.item().id(),
                 context.options().path(),
                 Text.quote(error));
-        job.bury(error.substring(0, Math.min(error.length(), ERROR_CHARS)), counting(context.meters().dead, done));
+        claimed.deadLetter(
+                error.substring(0, Math.min(error.length(), ERROR_CHARS)), counting(context.meters().dead, done));
     }
 
-    private Job.Done counting(Counter outcome, Job.Done done) {
+    private ClaimedItem.Done counting(Counter outcome, ClaimedItem.Done done) {
         return error -> {
             (error == null ? outcome : context.meters().lost).increment();
             done.accept(error);
@@ -263,7 +264,7 @@ abstract class Dispatcher<T> implements Intake {
 
     @Override
     public final void stopped(@Nullable BatonException error) {
-        feedStopped = true;
+        sourceStopped = true;
         failure = error;
         if (error != null) {
             LOG.error("A consumer of {} has stopped: {}", context.options().path(), error.getMessage());
@@ -273,11 +274,11 @@ abstract class Dispatcher<T> implements Intake {
 
     /** To be called whenever an attempt has left users' hands. */
     final void progress() {
-        if (stopping && !isRunning() && quiet.complete(null) && !feedStopped) {
-            feed().close();
+        if (stopping && !isRunning() && quiet.complete(null) && !sourceStopped) {
+            source().close();
         }
-        if (!feedStopped) {
-            feed().demandChanged();
+        if (!sourceStopped) {
+            source().demandChanged();
         } else if (quiet.isDone() && failure != null) {
             ended.completeExceptionally(failure);
         } else if (quiet.isDone()) {

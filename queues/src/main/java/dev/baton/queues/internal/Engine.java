@@ -8,7 +8,7 @@ import java.util.concurrent.CompletableFuture;
 public interface Engine {
     /** Makes an engine without contacting its store. */
     interface Factory {
-        Host host();
+        QueueRuntime runtime();
 
         Engine create(QueueOptions options, Outbox outbox);
     }
@@ -30,8 +30,8 @@ public interface Engine {
     /** The outbox has changed. The engine takes its puts until {@link Outbox#rest} says that none is left. */
     void putsWaiting();
 
-    /** A new consumer's supply of items. It does nothing before its first {@link Feed#demandChanged}. */
-    Feed feed(Intake intake);
+    /** A new consumer's supply of items. It does nothing before its first {@link ItemSource#demandChanged}. */
+    ItemSource newSource(ItemSink sink);
 
     CompletableFuture<QueueStats> stats();
 

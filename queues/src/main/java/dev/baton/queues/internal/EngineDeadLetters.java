@@ -40,7 +40,7 @@ public abstract class EngineDeadLetters<E> implements DeadLetters {
         this.path = path;
     }
 
-    protected abstract List<Letter> oldest(int limit, Deadline deadline) throws InterruptedException;
+    protected abstract List<StoredDeadLetter> oldest(int limit, Deadline deadline) throws InterruptedException;
 
     /** Shows where the letter with the id may be, or with no id the letters that are there now, oldest first. */
     protected abstract void find(@Nullable String id, Visitor<E> visitor, Deadline deadline)
@@ -52,7 +52,7 @@ public abstract class EngineDeadLetters<E> implements DeadLetters {
     /** Returns how many were still there. */
     protected abstract long delete(List<E> entries, Deadline deadline) throws InterruptedException;
 
-    protected static Put moveBack(Letter letter, String source) {
+    protected static Put moveBack(StoredDeadLetter letter, String source) {
         return Put.move(letter.item().withAttempts(0), source);
     }
 

@@ -31,7 +31,7 @@ final class EngineQueue<T> implements WorkQueue<T> {
     /** How long closing waits for the store. */
     static final Duration CLOSE_LIMIT = Duration.ofSeconds(5);
 
-    private final Host host;
+    private final QueueRuntime runtime;
     private final String path;
     private final Codec<T> codec;
     private final QueueMeters meters;
@@ -43,13 +43,13 @@ final class EngineQueue<T> implements WorkQueue<T> {
     private volatile boolean closed;
 
     EngineQueue(QueueOptions options, Codec<T> codec, Engine.Factory engines) {
-        this.host = engines.host();
+        this.runtime = engines.runtime();
         this.path = options.path();
         this.codec = codec;
-        this.meters = new QueueMeters(host, path, this::count);
-        this.outbox = new Outbox(host, path, this::putsWaiting, meters.puts::increment);
+        this.meters = new QueueMeters(runtime, path, this::count);
+        this.outbox = new Outbox(runtime, path, this::putsWaiting, meters.puts::increment);
         this.engine = engines.create(options, outbox);
-        this.context = new Dispatcher.Context<>(host, options, codec, engine, meters);
+        this.context = new Dispatcher.Context<>(runtime, options, codec, engine, meters);
     }
 
     private void putsWaiting() {
@@ -108,7 +108,7 @@ final class EngineQueue<T> implements WorkQueue<T> {
         return Put.of(
                 options.key().orElse(null),
                 bytes,
-                host.loop().wallMillis(),
+                runtime.loop().wallMillis(),
                 options.delay().toMillis(),
                 exposed);
     }
@@ -167,8 +167,8 @@ final class EngineQueue<T> implements WorkQueue<T> {
 
     private <R> R ask(Supplier<CompletableFuture<R>> question, Duration timeout) throws InterruptedException {
         checkOpen();
-        host.loop().execute(meters::queueUsed);
-        BlockingRead read = new BlockingRead(host.loop(), path, Deadline.after(timeout));
+        runtime.loop().execute(meters::queueUsed);
+        BlockingRead read = new BlockingRead(runtime.loop(), path, Deadline.after(timeout));
         read.await(engine.whenReachable());
         return read.run(question);
     }
@@ -209,7 +209,7 @@ final class EngineQueue<T> implements WorkQueue<T> {
 
     /** The last step of closing, which fails the puts that still wait. */
     CompletableFuture<Void> closeEngine() {
-        return Futures.onLoop(host.loop(), () -> {
+        return Futures.onLoop(runtime.loop(), () -> {
             meters.close();
             outbox.close();
             return engine.close();

@@ -14,8 +14,8 @@ import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a handler on up to so many jobs at a time. Runners on the callback executor take one job after another, so quick
- * handlers cost no thread switch each. It asks for more jobs than it has slots only while handlers prove quick.
+ * Runs a handler on up to so many items at a time. Runners on the callback executor take one item after another, so quick
+ * handlers cost no thread switch each. It asks for more items than it has slots only while handlers prove quick.
  */
 final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
     private static final int MAX_CONCURRENCY = 10_000;
@@ -34,7 +34,7 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
     private int busySlots;
     private int runners;
     private int startingRunners;
-    /** Jobs that were taken, and whose end the loop has not seen yet. */
+    /** Items that were taken, and whose end the loop has not seen yet. */
     private int unreported;
 
     // On the loop.
@@ -57,8 +57,8 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
         this.async = async;
         Futures.onDone(
                 ended,
-                none -> context.host().callbacks().execute(() -> usersView.complete(null)),
-                error -> context.host().callbacks().execute(() -> usersView.completeExceptionally(error)));
+                none -> context.runtime().callbacks().execute(() -> usersView.complete(null)),
+                error -> context.runtime().callbacks().execute(() -> usersView.completeExceptionally(error)));
     }
 
     @Override
@@ -77,11 +77,11 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
     }
 
     @Override
-    int shortfall(int waitingJobs) {
+    int shortfall(int waitingItems) {
         int free = concurrency - busySlots;
         int ahead = ahead();
         // Refilling at half makes for few, large claims.
-        return waitingJobs > free + ahead / 2 ? 0 : free + ahead - waitingJobs;
+        return waitingItems > free + ahead / 2 ? 0 : free + ahead - waitingItems;
     }
 
     @Override
@@ -92,14 +92,14 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
     @Override
     void dispatch() {
         synchronized (this) {
-            // One at a time: each runner that finds a job starts the next, so no more threads wake than are needed.
+            // One at a time: each runner that finds an item starts the next, so no more threads wake than are needed.
             if (startingRunners > 0 || runners >= (async == null ? concurrency : 1) || !canStart()) {
                 return;
             }
             runners++;
             startingRunners++;
         }
-        context.host().callbacks().execute(this::run);
+        context.runtime().callbacks().execute(this::run);
     }
 
     private boolean canStart() {
@@ -112,33 +112,33 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
         }
         RUNNING_FOR.set(this);
         try {
-            for (Job job = takeOrRetire(); job != null; job = takeOrRetire()) {
+            for (ClaimedItem claimed = takeOrRetire(); claimed != null; claimed = takeOrRetire()) {
                 dispatch();
-                handle(job);
+                handle(claimed);
             }
         } finally {
             RUNNING_FOR.remove();
         }
     }
 
-    private synchronized @Nullable Job takeOrRetire() {
+    private synchronized @Nullable ClaimedItem takeOrRetire() {
         if (!canStart()) {
             runners--;
             return null;
         }
         busySlots++;
         unreported++;
-        return nextJob();
+        return nextItem();
     }
 
-    private void handle(Job job) {
-        T item = job.isValid() ? decode(job) : null;
+    private void handle(ClaimedItem claimed) {
+        T item = claimed.isValid() ? decode(claimed) : null;
         if (item == null) {
             freeSlot();
             loop.execute(this::reported);
             return;
         }
-        Attempt<T> attempt = new Attempt<>(job, item, loop.now());
+        DeliveryAttempt<T> attempt = new DeliveryAttempt<>(claimed, item, loop.now());
         if (blocking != null) {
             handleBlocking(blocking, attempt);
         } else {
@@ -146,7 +146,7 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
         }
     }
 
-    private void handleBlocking(WorkQueue.Handler<T> handler, Attempt<T> attempt) {
+    private void handleBlocking(WorkQueue.Handler<T> handler, DeliveryAttempt<T> attempt) {
         String error = null;
         attempt.enter();
         begin(attempt);
@@ -166,7 +166,7 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
         });
     }
 
-    private void handleAsync(WorkQueue.AsyncHandler<T> handler, Attempt<T> attempt) {
+    private void handleAsync(WorkQueue.AsyncHandler<T> handler, DeliveryAttempt<T> attempt) {
         begin(attempt);
         try {
             CompletionStage<?> stage = requireNonNull(handler.handle(attempt), "The handler returned null");
@@ -176,7 +176,7 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
         }
     }
 
-    private void stageEnded(Attempt<T> attempt, @Nullable String error) {
+    private void stageEnded(DeliveryAttempt<T> attempt, @Nullable String error) {
         loop.execute(() -> {
             if (conclude(attempt, error, stored -> {})) {
                 stageOver(attempt);
@@ -184,7 +184,7 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
         });
     }
 
-    private void stageOver(Attempt<T> attempt) {
+    private void stageOver(DeliveryAttempt<T> attempt) {
         learn(loop.now() - attempt.startedAt);
         freeSlot();
         dispatch();
@@ -193,9 +193,9 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
 
     /** A blocked thread keeps its slot until it returns. A stage costs nothing, and may never end. */
     @Override
-    void takenBack(Attempt<T> attempt) {
+    void takenBack(DeliveryAttempt<T> attempt) {
         if (async == null) {
-            CallbackPool.interrupting(context.host().callbacks(), attempt::interrupt);
+            CallbackPool.interrupting(context.runtime().callbacks(), attempt::interrupt);
         } else {
             stageOver(attempt);
         }

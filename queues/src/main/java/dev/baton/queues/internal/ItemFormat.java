@@ -37,7 +37,7 @@ public final class ItemFormat {
     }
 
     /** Reads what follows the header. Null if that is cut short or damaged. */
-    public static @Nullable Letter read(ByteBuffer in, Instant diedAt) {
+    public static @Nullable StoredDeadLetter read(ByteBuffer in, Instant diedAt) {
         try {
             String id = HexFormat.of().formatHex(take(in, ID_BYTES));
             long enqueuedAt = in.getLong();
@@ -45,7 +45,7 @@ public final class ItemFormat {
             String key = new String(take(in, in.getChar()), UTF_8);
             String error = new String(take(in, in.getChar()), UTF_8);
             Item item = new Item(id, key.isEmpty() ? null : key, enqueuedAt, attempts, take(in, in.remaining()));
-            return attempts < 0 ? null : new Letter(item, error, diedAt);
+            return attempts < 0 ? null : new StoredDeadLetter(item, error, diedAt);
         } catch (BufferUnderflowException cutShort) {
             return null;
         }

@@ -36,7 +36,7 @@ public final class Outbox {
 
     private static final long HELD_UP = MILLISECONDS.toNanos(20);
 
-    private final Host host;
+    private final QueueRuntime runtime;
     private final String path;
     private final Runnable wakeEngine;
     private final IntConsumer onStored;
@@ -50,8 +50,8 @@ public final class Outbox {
     private int ids;
 
     /** Both callbacks run on the loop. */
-    public Outbox(Host host, String path, Runnable wakeEngine, IntConsumer onStored) {
-        this.host = host;
+    public Outbox(QueueRuntime runtime, String path, Runnable wakeEngine, IntConsumer onStored) {
+        this.runtime = runtime;
         this.path = path;
         this.wakeEngine = wakeEngine;
         this.onStored = onStored;
@@ -89,7 +89,7 @@ public final class Outbox {
             }
             rested = new CompletableFuture<>();
         }
-        host.loop().execute(wakeEngine);
+        runtime.loop().execute(wakeEngine);
     }
 
     /** Adds the puts and waits for their results. Not on the loop. */
@@ -142,7 +142,7 @@ public final class Outbox {
         unsent.forEach(put -> put.result.cancel(false));
         if (!unsent.isEmpty() && isEmpty()) {
             // An engine that waits for room, or for a connection, can rest.
-            host.loop().execute(wakeEngine);
+            runtime.loop().execute(wakeEngine);
         }
     }
 
@@ -213,7 +213,7 @@ public final class Outbox {
     /** Ids of one outbox sort in the order of their puts. */
     private String nextId() {
         if (idPrefix == null || ids == 0) {
-            idPrefix = HexFormat.of().toHexDigits(host.random().nextLong());
+            idPrefix = HexFormat.of().toHexDigits(runtime.random().nextLong());
         }
         return idPrefix + HexFormat.of().toHexDigits(ids++);
     }
@@ -286,10 +286,10 @@ public final class Outbox {
         if (left.isEmpty()) {
             return;
         }
-        host.callbacks().execute(() -> {
+        runtime.callbacks().execute(() -> {
             Put put = left.poll();
             Subscription relief =
-                    left.isEmpty() ? () -> {} : host.loop().schedule(HELD_UP, () -> relay(left, complete));
+                    left.isEmpty() ? () -> {} : runtime.loop().schedule(HELD_UP, () -> relay(left, complete));
             for (; put != null; put = left.poll()) {
                 complete.accept(put);
             }

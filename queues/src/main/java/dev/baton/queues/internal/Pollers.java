@@ -18,14 +18,14 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Hands jobs to the threads that poll one queue instance, first come first served. It claims nothing ahead. */
+/** Hands items to the threads that poll one queue instance, first come first served. It claims nothing ahead. */
 final class Pollers<T> extends Dispatcher<T> {
-    /** A thread that waits for a job. */
-    private record Caller(CompletableFuture<Job> job) {}
+    /** A thread that waits for an item. */
+    private record Caller(CompletableFuture<ClaimedItem> claimed) {}
 
     private final Set<Caller> callers = new LinkedHashSet<>();
-    private final Set<Attempt<T>> unsettled = new LinkedHashSet<>();
-    /** Jobs in callers' hands, whether decoded yet or not. */
+    private final Set<DeliveryAttempt<T>> unsettled = new LinkedHashSet<>();
+    /** Items in callers' hands, whether decoded yet or not. */
     private int handedOut;
     /** After an empty poll it keeps asking for a moment, so that polling in a loop keeps its place among idle consumers. */
     private long lingerUntil;
@@ -38,13 +38,13 @@ final class Pollers<T> extends Dispatcher<T> {
 
     Optional<PolledDelivery<T>> poll(Deadline deadline) throws InterruptedException {
         do {
-            Job job = awaitJob(deadline);
-            if (job == null) {
+            ClaimedItem claimed = awaitItem(deadline);
+            if (claimed == null) {
                 break;
             }
-            T item = job.isValid() ? decode(job) : null;
+            T item = claimed.isValid() ? decode(claimed) : null;
             if (item != null) {
-                Polled delivery = new Polled(job, item);
+                Polled delivery = new Polled(claimed, item);
                 loop.execute(() -> handOver(delivery));
                 return Optional.of(delivery);
             }
@@ -53,7 +53,7 @@ final class Pollers<T> extends Dispatcher<T> {
         return Optional.empty();
     }
 
-    private @Nullable Job awaitJob(Deadline deadline) throws InterruptedException {
+    private @Nullable ClaimedItem awaitItem(Deadline deadline) throws InterruptedException {
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
@@ -68,19 +68,19 @@ final class Pollers<T> extends Dispatcher<T> {
             }
         });
         try {
-            deadline.await(caller.job());
+            deadline.await(caller.claimed());
         } catch (InterruptedException e) {
             if (giveUp(caller)) {
                 throw e;
             }
-            // The job is this caller's by now, and must not be dropped.
+            // The item is this caller's by now, and must not be dropped.
             Thread.currentThread().interrupt();
         }
-        return giveUp(caller) ? null : Futures.valueOf(caller.job());
+        return giveUp(caller) ? null : Futures.valueOf(caller.claimed());
     }
 
     private boolean giveUp(Caller caller) {
-        if (!caller.job().cancel(false)) {
+        if (!caller.claimed().cancel(false)) {
             return false;
         }
         loop.execute(() -> {
@@ -107,8 +107,8 @@ final class Pollers<T> extends Dispatcher<T> {
         while (startable() > 0 && !callers.isEmpty()) {
             Caller caller = callers.iterator().next();
             callers.remove(caller);
-            if (caller.job().complete(peekJob())) {
-                nextJob();
+            if (caller.claimed().complete(peekItem())) {
+                nextItem();
                 handedOut++;
                 lingerUntil = loop.now();
             }
@@ -133,8 +133,8 @@ final class Pollers<T> extends Dispatcher<T> {
     }
 
     @Override
-    int shortfall(int waitingJobs) {
-        return asking() - waitingJobs;
+    int shortfall(int waitingItems) {
+        return asking() - waitingItems;
     }
 
     @Override
@@ -153,7 +153,7 @@ final class Pollers<T> extends Dispatcher<T> {
     }
 
     @Override
-    void takenBack(Attempt<T> attempt) {
+    void takenBack(DeliveryAttempt<T> attempt) {
         unsettled.remove(attempt);
         returned();
     }
@@ -161,7 +161,7 @@ final class Pollers<T> extends Dispatcher<T> {
     @Override
     void stopping(@Nullable BatonException error) {
         for (Caller caller : callers) {
-            caller.job()
+            caller.claimed()
                     .completeExceptionally(
                             error != null
                                     ? error
@@ -169,17 +169,17 @@ final class Pollers<T> extends Dispatcher<T> {
                                             "The queue at " + context.options().path() + " has been closed"));
         }
         callers.clear();
-        for (Attempt<T> attempt : List.copyOf(unsettled)) {
+        for (DeliveryAttempt<T> attempt : List.copyOf(unsettled)) {
             conclude(attempt, "Its queue was closed before it was acknowledged", stored -> {});
             takenBack(attempt);
         }
     }
 
-    private final class Polled extends Attempt<T> implements PolledDelivery<T> {
+    private final class Polled extends DeliveryAttempt<T> implements PolledDelivery<T> {
         private boolean settledByCaller;
 
-        Polled(Job job, T item) {
-            super(job, item, loop.now());
+        Polled(ClaimedItem claimed, T item) {
+            super(claimed, item, loop.now());
         }
 
         @Override

@@ -41,9 +41,9 @@ final class QueueMeters {
     private boolean used;
     private boolean closed;
 
-    QueueMeters(Host host, String path, Supplier<CompletableFuture<QueueStats>> source) {
-        this.meters = host.meters();
-        this.loop = host.loop();
+    QueueMeters(QueueRuntime runtime, String path, Supplier<CompletableFuture<QueueStats>> source) {
+        this.meters = runtime.meters();
+        this.loop = runtime.loop();
         this.source = source;
         tags = meters.pathTag("queue", path);
         puts = meters.counter("baton.queue.puts", "Items stored", tags);

@@ -14,7 +14,8 @@ import org.junit.jupiter.api.Test;
 class OutboxTest {
     private final SerialLoop loop = new SerialLoop();
     private final CallbackPool callbacks = new CallbackPool(null);
-    private final Outbox outbox = new Outbox(new Host(loop, callbacks, new Random(1), null), "/q", () -> {}, n -> {});
+    private final Outbox outbox =
+            new Outbox(new QueueRuntime(loop, callbacks, new Random(1), null), "/q", () -> {}, n -> {});
 
     @AfterEach
     void closeHost() {

@@ -1,12 +1,12 @@
 package dev.baton.redis.internal;
 
+import dev.baton.queues.internal.ClaimedItem;
 import dev.baton.queues.internal.Item;
-import dev.baton.queues.internal.Job;
 import dev.baton.queues.internal.Settings;
 import java.util.List;
 
 /** One stream entry that a {@link PartitionWorker} holds. */
-final class ClaimedEntry implements Job {
+final class ClaimedEntry implements ClaimedItem {
     /** What is to become of an entry. The details are the arguments of {@code settle} in visit.lua, or none for an acknowledgement. */
     record Outcome(ClaimedEntry entry, List<Object> details, int bytes, Done done) {}
 
@@ -60,7 +60,7 @@ final class ClaimedEntry implements Job {
     }
 
     @Override
-    public void bury(String error, Done done) {
+    public void deadLetter(String error, Done done) {
         move("bury", item.id(), error, done);
     }
 

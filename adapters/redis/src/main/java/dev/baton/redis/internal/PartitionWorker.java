@@ -3,8 +3,8 @@ package dev.baton.redis.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.baton.queues.internal.ClaimedItem;
 import dev.baton.queues.internal.Item;
-import dev.baton.queues.internal.Job;
 import dev.baton.queues.internal.PoisonPolicy;
 import dev.baton.queues.internal.Settings;
 import dev.baton.redis.internal.ClaimedEntry.Outcome;
@@ -218,7 +218,7 @@ final class PartitionWorker {
 
     /** An ordered partition retries its first entry where it lies, and so counts those attempts outside the record. */
     private void offerEntries(Reply reply, int crashes, int attemptsInPlace) {
-        List<Job> jobs = new ArrayList<>();
+        List<ClaimedItem> items = new ArrayList<>();
         for (int at = FIRST_ENTRY; at < reply.size(); at += 2) {
             identity.unsettled++;
             identity.holdsOrphan |= crashes > 0;
@@ -228,18 +228,18 @@ final class PartitionWorker {
                 int used = Math.max(item.attempts(), attemptsInPlace) + crashes;
                 if (PoisonPolicy.isPoison(crashes, used, settings)) {
                     // Making a dead letter counts one attempt, which here is the last crash.
-                    source.intake.bury(
+                    source.sink.deadLetter(
                             entry(id, item.withAttempts(used - 1), crashes),
                             "Its consumer died or lost its claim " + crashes + " times while holding it");
                 } else {
-                    jobs.add(entry(id, item.withAttempts(used), crashes));
+                    items.add(entry(id, item.withAttempts(used), crashes));
                 }
             } catch (IncompatibleException e) {
                 entry(id, new Item("", null, 0, 0, id), crashes).release();
                 source.windDown(new IncompatibleException(e.getMessage() + ". Its id is " + new String(id, UTF_8), e));
             }
         }
-        source.offer(jobs, crashes > 0);
+        source.offer(items, crashes > 0);
     }
 
     private ClaimedEntry entry(byte[] id, Item item, int crashes) {

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.queues.internal.BlockingRead;
 import dev.baton.queues.internal.EngineDeadLetters;
-import dev.baton.queues.internal.Letter;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.Put;
+import dev.baton.queues.internal.StoredDeadLetter;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.internal.runtime.Deadline;
@@ -44,7 +44,7 @@ final class RedisDeadLetters extends EngineDeadLetters<RedisDeadLetters.Entry> {
     }
 
     @Override
-    protected List<Letter> oldest(int limit, Deadline deadline) throws InterruptedException {
+    protected List<StoredDeadLetter> oldest(int limit, Deadline deadline) throws InterruptedException {
         return read(index(new HashMap<>(), limit, deadline), deadline);
     }
 
@@ -86,8 +86,8 @@ final class RedisDeadLetters extends EngineDeadLetters<RedisDeadLetters.Entry> {
     }
 
     /** Those that are still there, oldest first. */
-    private List<Letter> read(List<Entry> entries, Deadline deadline) throws InterruptedException {
-        List<Letter> letters = new ArrayList<>();
+    private List<StoredDeadLetter> read(List<Entry> entries, Deadline deadline) throws InterruptedException {
+        List<StoredDeadLetter> letters = new ArrayList<>();
         for (Map.Entry<Partition, List<String>> group : idsByPartition(entries).entrySet()) {
             Partition partition = group.getKey();
             List<String> ids = group.getValue();
@@ -103,7 +103,7 @@ final class RedisDeadLetters extends EngineDeadLetters<RedisDeadLetters.Entry> {
                 }
             }
         }
-        letters.sort(Comparator.comparing(Letter::diedAt));
+        letters.sort(Comparator.comparing(StoredDeadLetter::diedAt));
         return letters;
     }
 

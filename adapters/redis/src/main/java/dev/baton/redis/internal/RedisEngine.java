@@ -4,8 +4,8 @@ import dev.baton.queues.DeadLetters;
 import dev.baton.queues.QueueStats;
 import dev.baton.queues.internal.Counts;
 import dev.baton.queues.internal.Engine;
-import dev.baton.queues.internal.Feed;
-import dev.baton.queues.internal.Intake;
+import dev.baton.queues.internal.ItemSink;
+import dev.baton.queues.internal.ItemSource;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.QueueOptions;
 import dev.baton.queues.internal.Settings;
@@ -28,7 +28,7 @@ final class RedisEngine implements Engine {
     private final QueueOpener opener;
     private final Producer producer;
     private final DeadLetters deadLetters;
-    private final Set<RedisItemSource> feeds = new LinkedHashSet<>();
+    private final Set<RedisItemSource> sources = new LinkedHashSet<>();
     private CompletableFuture<?> lastCount = CompletableFuture.completedFuture(null);
     private @Nullable CompletableFuture<QueueStats> nextCount;
     private boolean closed;
@@ -59,12 +59,12 @@ final class RedisEngine implements Engine {
     }
 
     @Override
-    public Feed feed(Intake intake) {
+    public ItemSource newSource(ItemSink sink) {
         activate();
-        RedisItemSource feed = new RedisItemSource(store, opener, intake);
-        feeds.add(feed);
-        Futures.onDone(feed.ended, () -> feeds.remove(feed));
-        return feed;
+        RedisItemSource source = new RedisItemSource(store, opener, sink);
+        sources.add(source);
+        Futures.onDone(source.ended, () -> sources.remove(source));
+        return source;
     }
 
     private void activate() {
@@ -113,9 +113,9 @@ final class RedisEngine implements Engine {
     /** The store is closing. Completes once the puts and the outcomes that wait are stored. */
     CompletableFuture<Void> flush() {
         List<CompletableFuture<Void>> waits = new ArrayList<>(List.of(outbox.whenRested()));
-        for (RedisItemSource feed : List.copyOf(feeds)) {
-            feed.close();
-            waits.add(feed.ended);
+        for (RedisItemSource source : List.copyOf(sources)) {
+            source.close();
+            waits.add(source.ended);
         }
         return CompletableFuture.allOf(waits.toArray(CompletableFuture<?>[]::new));
     }

@@ -1,8 +1,8 @@
 package dev.baton.redis.internal;
 
-import dev.baton.queues.internal.Feed;
-import dev.baton.queues.internal.Intake;
-import dev.baton.queues.internal.Job;
+import dev.baton.queues.internal.ClaimedItem;
+import dev.baton.queues.internal.ItemSink;
+import dev.baton.queues.internal.ItemSource;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.internal.runtime.Futures;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Invariant: the workers together ask for no more than the consumer wants, and hold at most one orphan, which is an entry
  * whose last worker died. A worker that cannot reach Redis is left out of both counts. Used on the loop.
  */
-final class RedisItemSource implements Feed {
+final class RedisItemSource implements ItemSource {
     private enum Stage {
         NEW,
         CLAIMING,
@@ -28,7 +28,7 @@ final class RedisItemSource implements Feed {
         LEFT
     }
 
-    final Intake intake;
+    final ItemSink sink;
     final CompletableFuture<Void> ended = new CompletableFuture<>();
 
     private final StoreContext store;
@@ -40,10 +40,10 @@ final class RedisItemSource implements Feed {
     private boolean stepQueued;
     private @Nullable BatonException failure;
 
-    RedisItemSource(StoreContext store, QueueOpener opener, Intake intake) {
+    RedisItemSource(StoreContext store, QueueOpener opener, ItemSink sink) {
         this.store = store;
         this.opener = opener;
-        this.intake = intake;
+        this.sink = sink;
     }
 
     /** The step waits for the events that are queued, so that one visit carries all their outcomes. */
@@ -76,7 +76,7 @@ final class RedisItemSource implements Feed {
                         workers = queue.partitions().stream()
                                 .map(partition -> new PartitionWorker(store, this, partition, queue.settings()))
                                 .toList();
-                        nextWorker = store.host().random().nextInt(workers.size());
+                        nextWorker = store.runtime().random().nextInt(workers.size());
                         demandChanged();
                     }
                 },
@@ -99,8 +99,8 @@ final class RedisItemSource implements Feed {
             return;
         }
         // An ordered partition's item that waited here would keep that partition from a consumer with a free slot.
-        int budget = Math.min(intake.wanted(), ordered ? intake.slots() - unsettled : PartitionWorker.LARGEST_CLAIM)
-                - expected;
+        int budget =
+                Math.min(sink.wanted(), ordered ? sink.slots() - unsettled : PartitionWorker.LARGEST_CLAIM) - expected;
         int first = nextWorker;
         for (int i = 0; i < workers.size() && stage == Stage.CLAIMING; i++) {
             PartitionWorker worker = workers.get((first + i) % workers.size());
@@ -120,19 +120,19 @@ final class RedisItemSource implements Feed {
         }
     }
 
-    void offer(List<Job> jobs, boolean first) {
+    void offer(List<ClaimedItem> items, boolean first) {
         if (stage != Stage.CLAIMING) {
-            release(jobs);
+            release(items);
         } else if (first) {
-            jobs.forEach(intake::offerFirst);
-        } else if (!jobs.isEmpty()) {
-            intake.offer(jobs);
+            items.forEach(sink::offerFirst);
+        } else if (!items.isEmpty()) {
+            sink.offer(items);
         }
     }
 
     @Override
-    public void release(List<Job> jobs) {
-        jobs.forEach(job -> ((ClaimedEntry) job).release());
+    public void release(List<ClaimedItem> items) {
+        items.forEach(claimed -> ((ClaimedEntry) claimed).release());
     }
 
     @Override
@@ -154,7 +154,7 @@ final class RedisItemSource implements Feed {
         if (stage.compareTo(next) < 0) {
             stage = next;
             failure = failure == null && !(error instanceof ClosedException) ? error : failure;
-            intake.releaseWaiting();
+            sink.releaseWaiting();
             demandChanged();
         }
     }
@@ -167,7 +167,7 @@ final class RedisItemSource implements Feed {
                     CompletableFuture.allOf(
                             workers.stream().map(PartitionWorker::leave).toArray(CompletableFuture<?>[]::new)),
                     () -> {
-                        intake.stopped(failure);
+                        sink.stopped(failure);
                         ended.complete(null);
                     });
             return;

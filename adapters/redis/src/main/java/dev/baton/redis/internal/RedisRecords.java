@@ -2,7 +2,7 @@ package dev.baton.redis.internal;
 
 import dev.baton.queues.internal.Item;
 import dev.baton.queues.internal.ItemFormat;
-import dev.baton.queues.internal.Letter;
+import dev.baton.queues.internal.StoredDeadLetter;
 import dev.baton.session.IncompatibleException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -23,9 +23,9 @@ final class RedisRecords {
     }
 
     /** Throws {@link IncompatibleException} for what this version did not write. */
-    static Letter letter(String where, byte[] record, Instant diedAt) {
+    static StoredDeadLetter letter(String where, byte[] record, Instant diedAt) {
         ByteBuffer in = ByteBuffer.wrap(record);
-        Letter letter = in.hasRemaining() && in.get() == VERSION ? ItemFormat.read(in, diedAt) : null;
+        StoredDeadLetter letter = in.hasRemaining() && in.get() == VERSION ? ItemFormat.read(in, diedAt) : null;
         if (letter == null) {
             throw new IncompatibleException(where + " holds an entry that is not a Baton item of version " + VERSION
                     + "; upgrade Baton, or delete the entry if something else wrote it");

@@ -2,7 +2,7 @@ package dev.baton.redis.internal;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import dev.baton.queues.internal.Host;
+import dev.baton.queues.internal.QueueRuntime;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.DeadlineExceededException;
@@ -39,7 +39,7 @@ final class ScriptRunner {
     /** A command or a delay that is under way, which closing has to end. */
     private record Pending(CompletableFuture<?> future) {}
 
-    private final Host host;
+    private final QueueRuntime runtime;
     private final LettuceClient lettuce;
     private final Set<Pending> unanswered = new LinkedHashSet<>();
     private @Nullable CompletableFuture<LettuceClient.Connection> connection;
@@ -47,10 +47,10 @@ final class ScriptRunner {
     private volatile String lastFailure = "no answer yet";
     private volatile boolean closed;
 
-    ScriptRunner(Host host, LettuceClient lettuce) {
-        this.host = host;
+    ScriptRunner(QueueRuntime runtime, LettuceClient lettuce) {
+        this.runtime = runtime;
         this.lettuce = lettuce;
-        this.quietUntil = host.loop().now();
+        this.quietUntil = runtime.loop().now();
     }
 
     /** One try at connecting, unless there is a connection. From then on Lettuce keeps it up. */
@@ -80,7 +80,7 @@ final class ScriptRunner {
         CompletableFuture<R> result = new CompletableFuture<>();
         Pending pending = new Pending(result);
         unanswered.add(pending);
-        Consumer<Throwable> fail = error -> host.loop().execute(() -> {
+        Consumer<Throwable> fail = error -> runtime.loop().execute(() -> {
             if (unanswered.remove(pending)) {
                 result.completeExceptionally(classifyAndReact(error));
             }
@@ -88,7 +88,7 @@ final class ScriptRunner {
         try {
             Futures.onDone(
                     call.get(),
-                    value -> host.loop().execute(() -> {
+                    value -> runtime.loop().execute(() -> {
                         unanswered.remove(pending);
                         result.complete(value);
                     }),
@@ -103,13 +103,13 @@ final class ScriptRunner {
         RuntimeException classified = RedisErrors.classify(error, lettuce.isCluster());
         if (classified instanceof TransientFailure) {
             lastFailure = String.valueOf(classified.getMessage());
-            if (host.loop().now() - quietUntil >= 0) {
-                quietUntil = host.loop().now() + WARNING_PAUSE;
+            if (runtime.loop().now() - quietUntil >= 0) {
+                quietUntil = runtime.loop().now() + WARNING_PAUSE;
                 LOG.warn("Redis is unavailable, and Baton keeps trying: {}", lastFailure);
             }
             String code = RedisErrors.code(error);
             if (code.isEmpty()) {
-                lettuce.refreshTopology(host.loop());
+                lettuce.refreshTopology(runtime.loop());
             } else if (code.equals("READONLY") && !lettuce.isCluster()) {
                 reconnect();
             }
@@ -148,7 +148,7 @@ final class ScriptRunner {
     /** As {@link #retrying}, for a caller who blocks. The retries stop when that caller gives up. Not on the loop. */
     <R> R await(Supplier<CompletableFuture<R>> call, Deadline deadline, String failure) throws InterruptedException {
         CompletableFuture<R> result = new CompletableFuture<>();
-        host.loop().execute(() -> retrying(call, result, newRetry()));
+        runtime.loop().execute(() -> retrying(call, result, newRetry()));
         try {
             return deadline.valueOf(
                     result, () -> new DeadlineExceededException(failure + " within " + deadline + ": " + lastFailure));
@@ -158,21 +158,21 @@ final class ScriptRunner {
     }
 
     Retry newRetry() {
-        return new Retry(host.loop(), host.random(), RESEND);
+        return new Retry(runtime.loop(), runtime.random(), RESEND);
     }
 
     /** Counts a failure, and runs the action after its delay. Closing runs it early, so that it fails for good. */
     void retryLater(Retry retry, Runnable action) {
         long delay = retry.nextDelay();
         if (closed) {
-            host.loop().execute(action);
+            runtime.loop().execute(action);
             return;
         }
         CompletableFuture<Void> pause = new CompletableFuture<>();
         Pending pending = new Pending(pause);
         unanswered.add(pending);
         Futures.onDone(pause, action);
-        host.loop().schedule(delay, () -> {
+        runtime.loop().schedule(delay, () -> {
             unanswered.remove(pending);
             pause.complete(null);
         });

@@ -1,9 +1,9 @@
 package dev.baton.redis.internal;
 
 import dev.baton.queues.internal.Engine;
-import dev.baton.queues.internal.Host;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.QueueOptions;
+import dev.baton.queues.internal.QueueRuntime;
 import dev.baton.session.internal.runtime.CallbackPool;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Futures;
@@ -30,19 +30,19 @@ public final class StoreContext implements Engine.Factory {
     final Set<RedisEngine> active = new LinkedHashSet<>();
 
     private final CallbackPool callbacks;
-    private final Host host;
+    private final QueueRuntime runtime;
 
     public StoreContext(LettuceClient lettuce, Duration claimTimeout, @Nullable Executor executor, Meters meters) {
         this.claimTimeout = claimTimeout;
         callbacks = new CallbackPool(executor);
-        host = new Host(loop, callbacks, new Random(), meters);
-        scripts = new ScriptRunner(host, lettuce);
+        runtime = new QueueRuntime(loop, callbacks, new Random(), meters);
+        scripts = new ScriptRunner(runtime, lettuce);
         wakeUps = new WakeUps(loop, scripts, lettuce, claimTimeout);
     }
 
     @Override
-    public Host host() {
-        return host;
+    public QueueRuntime runtime() {
+        return runtime;
     }
 
     @Override
@@ -63,7 +63,7 @@ public final class StoreContext implements Engine.Factory {
     public void close() {
         Deadline.after(CLOSE_LIMIT).awaitUninterruptibly(Futures.onLoop(loop, this::flush));
         Deadline.after(CLOSE_LIMIT).awaitUninterruptibly(Futures.onLoop(loop, scripts::close));
-        host.meters().close();
+        runtime.meters().close();
         loop.close();
         callbacks.close();
     }

@@ -2,9 +2,9 @@ package dev.baton.queues.internal.zk;
 
 import dev.baton.queues.internal.BlockingRead;
 import dev.baton.queues.internal.EngineDeadLetters;
-import dev.baton.queues.internal.Letter;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.Put;
+import dev.baton.queues.internal.StoredDeadLetter;
 import dev.baton.queues.internal.zk.store.BucketReader;
 import dev.baton.queues.internal.zk.store.Layout;
 import dev.baton.queues.internal.zk.store.QueueNodes;
@@ -43,8 +43,8 @@ final class ZooKeeperDeadLetters extends EngineDeadLetters<TimeIndex.Entry> {
     }
 
     @Override
-    protected List<Letter> oldest(int limit, Deadline deadline) throws InterruptedException {
-        List<Letter> letters = new ArrayList<>();
+    protected List<StoredDeadLetter> oldest(int limit, Deadline deadline) throws InterruptedException {
+        List<StoredDeadLetter> letters = new ArrayList<>();
         for (List<TimeIndex.Folder> period : periods(deadline)) {
             for (List<TimeIndex.Entry> some :
                     TimeIndex.inReads(entries(period, null, limit - letters.size(), deadline))) {
@@ -107,10 +107,10 @@ final class ZooKeeperDeadLetters extends EngineDeadLetters<TimeIndex.Entry> {
     }
 
     /** Those that are still there, each with its path. */
-    private List<Map.Entry<String, Letter>> letters(List<TimeIndex.Entry> entries, Deadline deadline)
+    private List<Map.Entry<String, StoredDeadLetter>> letters(List<TimeIndex.Entry> entries, Deadline deadline)
             throws InterruptedException {
         Map<String, Request.Node> nodes = new BlockingClient(core, deadline).nodes(TimeIndex.paths(entries));
-        List<Map.Entry<String, Letter>> letters = new ArrayList<>();
+        List<Map.Entry<String, StoredDeadLetter>> letters = new ArrayList<>();
         for (TimeIndex.Entry entry : entries) {
             Request.Node node = nodes.get(entry.path());
             if (node != null) {

@@ -3,11 +3,11 @@ package dev.baton.queues.internal.zk;
 import dev.baton.queues.DeadLetters;
 import dev.baton.queues.QueueStats;
 import dev.baton.queues.internal.Engine;
-import dev.baton.queues.internal.Feed;
-import dev.baton.queues.internal.Host;
-import dev.baton.queues.internal.Intake;
+import dev.baton.queues.internal.ItemSink;
+import dev.baton.queues.internal.ItemSource;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.QueueOptions;
+import dev.baton.queues.internal.QueueRuntime;
 import dev.baton.queues.internal.Settings;
 import dev.baton.queues.internal.zk.consume.WorkerSupervisor;
 import dev.baton.queues.internal.zk.put.Appender;
@@ -39,8 +39,8 @@ public final class ZooKeeperEngine implements Engine {
     public static Factory on(Core core) {
         return new Factory() {
             @Override
-            public Host host() {
-                return new Host(core.loop(), core.callbacks(), core.random(), core.meters());
+            public QueueRuntime runtime() {
+                return new QueueRuntime(core.loop(), core.callbacks(), core.random(), core.meters());
             }
 
             @Override
@@ -71,8 +71,8 @@ public final class ZooKeeperEngine implements Engine {
     }
 
     @Override
-    public Feed feed(Intake intake) {
-        return new WorkerSupervisor(core, layout, setup, intake);
+    public ItemSource newSource(ItemSink sink) {
+        return new WorkerSupervisor(core, layout, setup, sink);
     }
 
     @Override

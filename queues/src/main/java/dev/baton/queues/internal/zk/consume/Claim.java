@@ -1,8 +1,8 @@
 package dev.baton.queues.internal.zk.consume;
 
-import dev.baton.queues.internal.Intake;
+import dev.baton.queues.internal.ClaimedItem;
 import dev.baton.queues.internal.Item;
-import dev.baton.queues.internal.Job;
+import dev.baton.queues.internal.ItemSink;
 import dev.baton.queues.internal.PoisonPolicy;
 import dev.baton.queues.internal.Settings;
 import dev.baton.queues.internal.zk.store.ItemRange;
@@ -27,7 +27,7 @@ final class Claim {
     record Holder(
             QueueNodes queue,
             Settings settings,
-            Intake intake,
+            ItemSink sink,
             PendingWrites pending,
             LeasedGrant grant,
             String id,
@@ -81,7 +81,7 @@ final class Claim {
         holder.pending().add(new ArrayList<>(ops), stored -> {});
     }
 
-    /** Offers its items to the intake, or gives them all back if they are not wanted after all. */
+    /** Offers its items to the sink, or gives them all back if they are not wanted after all. */
     void start(boolean wanted) {
         List<Op> ops = new ArrayList<>();
         for (int deletedByHand = entries.size(); deletedByHand < range.size(); deletedByHand++) {
@@ -98,37 +98,37 @@ final class Claim {
     }
 
     private void offerNext() {
-        List<Job> jobs = new ArrayList<>();
+        List<ClaimedItem> items = new ArrayList<>();
         int end = ordered ? Math.min(offered + 1, entries.size()) : entries.size();
         while (offered < end) {
             Entry entry = entries.get(offered++);
             if (!entry.isValid() && ordered) {
                 entry.release();
             } else if (!entry.readable) {
-                holder.intake().bury(entry, Records.NOT_AN_ITEM);
+                holder.sink().deadLetter(entry, Records.NOT_AN_ITEM);
             } else if (PoisonPolicy.isPoison(range.crashes(), entry.item.attempts(), holder.settings())) {
                 entry.started = false;
-                holder.intake().bury(entry, "Its consumer died, or lost its session, while handling it");
+                holder.sink().deadLetter(entry, "Its consumer died, or lost its session, while handling it");
             } else {
-                jobs.add(entry);
+                items.add(entry);
             }
         }
-        if (!jobs.isEmpty() && isSuspect()) {
-            holder.intake().offerFirst(jobs.get(0));
-        } else if (!jobs.isEmpty()) {
-            holder.intake().offer(jobs);
+        if (!items.isEmpty() && isSuspect()) {
+            holder.sink().offerFirst(items.get(0));
+        } else if (!items.isEmpty()) {
+            holder.sink().offer(items);
         }
     }
 
-    /** Gives back each of these jobs, with those behind it in its claim. */
-    static void release(List<Job> jobs) {
-        for (Job job : jobs) {
-            ((Entry) job).release();
+    /** Gives back each of these items, with those behind it in its claim. */
+    static void release(List<ClaimedItem> items) {
+        for (ClaimedItem claimed : items) {
+            ((Entry) claimed).release();
         }
     }
 
     /** Ends the claim before an item, and returns the rest. */
-    private void giveBack(int from, List<Op> ops, int crashes, long notBefore, Job.Done done) {
+    private void giveBack(int from, List<Op> ops, int crashes, long notBefore, ClaimedItem.Done done) {
         List<Integer> offsets = new ArrayList<>();
         while (!entries.isEmpty() && entries.get(entries.size() - 1).offset >= from) {
             Entry last = entries.remove(entries.size() - 1);
@@ -149,7 +149,7 @@ final class Claim {
         record(ops, done);
     }
 
-    private void record(List<Op> ops, Job.Done done) {
+    private void record(List<Op> ops, ClaimedItem.Done done) {
         boolean last = unsettled == 0;
         if (last) {
             ops.add(Op.delete(layout.claim(range, holder.id())));
@@ -180,7 +180,7 @@ final class Claim {
         }
     }
 
-    private final class Entry implements Job {
+    private final class Entry implements ClaimedItem {
         private final int offset;
         private final String path;
         private final Item item;
@@ -247,7 +247,7 @@ final class Claim {
         }
 
         @Override
-        public void bury(String error, Done done) {
+        public void deadLetter(String error, Done done) {
             if (maySettle(done)) {
                 byte[] record = Records.letter(item.withAttempts(item.attempts() + (started ? 1 : 0)), error);
                 long ttl =

@@ -1,6 +1,6 @@
 package dev.baton.queues.internal.zk.consume;
 
-import dev.baton.queues.internal.Intake;
+import dev.baton.queues.internal.ItemSink;
 import dev.baton.queues.internal.Settings;
 import dev.baton.queues.internal.zk.store.ItemRange;
 import dev.baton.queues.internal.zk.store.Layout;
@@ -51,18 +51,18 @@ final class ClaimPlanner {
     private final QueueNodes queue;
     private final Layout layout;
     private final Settings settings;
-    private final Intake intake;
+    private final ItemSink sink;
     private final String owner;
     /** For each partition, a segment such that all items of earlier ones have been claimed. */
     private final long[] segments;
 
     private int nextPartition;
 
-    ClaimPlanner(QueueNodes queue, Settings settings, Intake intake, String owner) {
+    ClaimPlanner(QueueNodes queue, Settings settings, ItemSink sink, String owner) {
         this.queue = queue;
         this.layout = queue.layout();
         this.settings = settings;
-        this.intake = intake;
+        this.sink = sink;
         this.owner = owner;
         this.segments = new long[settings.storedPartitions()];
         this.nextPartition = queue.core().random().nextInt(segments.length);
@@ -128,7 +128,7 @@ final class ClaimPlanner {
         if (demand.amount() <= 0) {
             return plan;
         }
-        int rangeLength = settings.isOrdered() ? Math.min(1 + intake.lookahead(), ORDERED_RANGE) : demand.amount();
+        int rangeLength = settings.isOrdered() ? Math.min(1 + sink.lookahead(), ORDERED_RANGE) : demand.amount();
         for (ItemRange range : view.returned()) {
             // Only the oldest range of an ordered partition may go, and nothing fresh may pass it.
             if (settings.isOrdered() && !view.closed().add(range.partition())) {

@@ -2,10 +2,10 @@ package dev.baton.queues.internal.zk.consume;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.baton.queues.internal.Host;
 import dev.baton.queues.internal.Item;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.Put;
+import dev.baton.queues.internal.QueueRuntime;
 import dev.baton.queues.internal.Settings;
 import dev.baton.queues.internal.zk.put.Appender;
 import dev.baton.queues.internal.zk.store.BucketReader;
@@ -64,7 +64,7 @@ final class Maintenance {
         this.settings = settings;
         this.delayed = TimeIndex.delayed(layout);
         this.dueItems = new Outbox(
-                new Host(core.loop(), core.callbacks(), core.random(), core.meters()),
+                new QueueRuntime(core.loop(), core.callbacks(), core.random(), core.meters()),
                 layout.root(),
                 this::append,
                 count -> {});

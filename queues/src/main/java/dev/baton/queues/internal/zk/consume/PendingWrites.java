@@ -1,6 +1,6 @@
 package dev.baton.queues.internal.zk.consume;
 
-import dev.baton.queues.internal.Job;
+import dev.baton.queues.internal.ClaimedItem;
 import dev.baton.queues.internal.zk.store.QueueNodes;
 import dev.baton.queues.internal.zk.store.TimeIndex;
 import dev.baton.queues.internal.zk.store.WriterNode;
@@ -21,7 +21,7 @@ final class PendingWrites {
     private static final int BATCH_BYTES = 900_000;
 
     /** Its operations apply together. */
-    private record Change(List<Op> ops, Job.Done done) {}
+    private record Change(List<Op> ops, ClaimedItem.Done done) {}
 
     final TimeIndex delayed;
     final TimeIndex dead;
@@ -40,7 +40,7 @@ final class PendingWrites {
     }
 
     /** The list must be changeable. */
-    void add(List<Op> ops, Job.Done done) {
+    void add(List<Op> ops, ClaimedItem.Done done) {
         if (abandoned == null) {
             changes.add(new Change(ops, done));
         } else {

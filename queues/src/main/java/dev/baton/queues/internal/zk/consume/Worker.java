@@ -3,8 +3,8 @@ package dev.baton.queues.internal.zk.consume;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.baton.queues.internal.Intake;
-import dev.baton.queues.internal.Job;
+import dev.baton.queues.internal.ClaimedItem;
+import dev.baton.queues.internal.ItemSink;
 import dev.baton.queues.internal.Settings;
 import dev.baton.queues.internal.zk.store.ItemRange;
 import dev.baton.queues.internal.zk.store.Layout;
@@ -55,7 +55,7 @@ final class Worker implements Claim.Listener, Core.Observer {
     private final QueueNodes queue;
     private final Core core;
     private final Settings settings;
-    private final Intake intake;
+    private final ItemSink sink;
     private final WriterNode writer;
     private final PendingWrites pending;
     private final ClaimPlanner planner;
@@ -76,15 +76,15 @@ final class Worker implements Claim.Listener, Core.Observer {
     private int openClaims;
     private boolean hasSuspect;
 
-    Worker(QueueNodes queue, Setup setup, Settings settings, Intake intake) {
+    Worker(QueueNodes queue, Setup setup, Settings settings, ItemSink sink) {
         this.queue = queue;
         this.core = queue.core();
         this.settings = settings;
-        this.intake = intake;
+        this.sink = sink;
         Layout layout = queue.layout();
         writer = new WriterNode(queue, layout.workers());
         pending = new PendingWrites(writer);
-        planner = new ClaimPlanner(queue, settings, intake, writer.id());
+        planner = new ClaimPlanner(queue, settings, sink, writer.id());
         idle = new LinePlace(queue, layout.idleLine(), this::watchSignal, this::fail);
         maintenance = new LinePlace(
                 queue,
@@ -185,9 +185,9 @@ final class Worker implements Claim.Listener, Core.Observer {
     }
 
     private ClaimPlanner.Demand demand() {
-        int wanted = state == State.WORKING ? intake.wanted() : 0;
+        int wanted = state == State.WORKING ? sink.wanted() : 0;
         return new ClaimPlanner.Demand(
-                settings.isOrdered() ? Math.min(wanted, intake.slots() - openClaims) : wanted, !hasSuspect);
+                settings.isOrdered() ? Math.min(wanted, sink.slots() - openClaims) : wanted, !hasSuspect);
     }
 
     private CompletableFuture<Boolean> claim(ClaimPlanner.Plan plan) {
@@ -216,7 +216,7 @@ final class Worker implements Claim.Listener, Core.Observer {
 
     private CompletableFuture<Boolean> read(ItemRange range) {
         Claim.Holder holder =
-                new Claim.Holder(queue, settings, intake, pending, requireNonNull(grant), writer.id(), this);
+                new Claim.Holder(queue, settings, sink, pending, requireNonNull(grant), writer.id(), this);
         List<String> paths = range.paths(queue.layout());
         return queue.nodes(paths).thenApply(nodes -> {
             Claim claim;
@@ -263,9 +263,9 @@ final class Worker implements Claim.Listener, Core.Observer {
         stepSoon();
     }
 
-    void release(List<Job> jobs) {
+    void release(List<ClaimedItem> items) {
         if (state != State.GONE) {
-            Claim.release(jobs);
+            Claim.release(items);
             unstoredReleases++;
             pending.add(new ArrayList<>(), error -> unstoredReleases--);
             stepSoon();
@@ -291,7 +291,7 @@ final class Worker implements Claim.Listener, Core.Observer {
         nextLook.close();
         idle.leave();
         maintenance.leave();
-        intake.releaseWaiting();
+        sink.releaseWaiting();
     }
 
     private void fail(BatonException error) {

@@ -1,8 +1,8 @@
 package dev.baton.queues.internal.zk.consume;
 
-import dev.baton.queues.internal.Feed;
-import dev.baton.queues.internal.Intake;
-import dev.baton.queues.internal.Job;
+import dev.baton.queues.internal.ClaimedItem;
+import dev.baton.queues.internal.ItemSink;
+import dev.baton.queues.internal.ItemSource;
 import dev.baton.queues.internal.zk.store.Layout;
 import dev.baton.queues.internal.zk.store.QueueNodes;
 import dev.baton.queues.internal.zk.store.Setup;
@@ -14,21 +14,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds one consumer for its whole life, with a new {@link Worker} whenever the last has lost its node or its lease. */
-public final class WorkerSupervisor implements Feed {
+public final class WorkerSupervisor implements ItemSource {
     private final Core core;
     private final Layout layout;
     private final Setup setup;
-    private final Intake intake;
+    private final ItemSink sink;
     private @Nullable Worker worker;
     private boolean started;
     private boolean closing;
     private boolean stopped;
 
-    public WorkerSupervisor(Core core, Layout layout, Setup setup, Intake intake) {
+    public WorkerSupervisor(Core core, Layout layout, Setup setup, ItemSink sink) {
         this.core = core;
         this.layout = layout;
         this.setup = setup;
-        this.intake = intake;
+        this.sink = sink;
     }
 
     @Override
@@ -56,7 +56,7 @@ public final class WorkerSupervisor implements Feed {
                                 return QueueNodes.done(true);
                             }
                             core.checkOpen();
-                            Worker next = new Worker(queue, setup, settings, intake);
+                            Worker next = new Worker(queue, setup, settings, sink);
                             worker = next;
                             return next.start().thenApply(ended -> true);
                         })),
@@ -69,14 +69,14 @@ public final class WorkerSupervisor implements Feed {
         worker = null;
         if (!stopped) {
             stopped = true;
-            intake.stopped(error);
+            sink.stopped(error);
         }
     }
 
     @Override
-    public void release(List<Job> jobs) {
+    public void release(List<ClaimedItem> items) {
         if (worker != null) {
-            worker.release(jobs);
+            worker.release(items);
         }
     }
 

@@ -2,7 +2,7 @@ package dev.baton.queues.internal.zk.store;
 
 import dev.baton.queues.internal.Item;
 import dev.baton.queues.internal.ItemFormat;
-import dev.baton.queues.internal.Letter;
+import dev.baton.queues.internal.StoredDeadLetter;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.internal.recipe.StoredFormat;
 import dev.baton.session.internal.wire.Op;
@@ -33,7 +33,7 @@ public final class Records {
 
     /** Null if the data is no such record. */
     public static @Nullable Item item(String path, byte[] data) {
-        Letter read =
+        StoredDeadLetter read =
                 ITEM.matches(data) ? ItemFormat.read(ByteBuffer.wrap(ITEM.unwrap(path, data)), Instant.EPOCH) : null;
         return read == null ? null : read.item();
     }
@@ -49,11 +49,11 @@ public final class Records {
         return DEAD.wrap(ItemFormat.write(Op.NO_DATA, item, error));
     }
 
-    public static Letter letter(String path, Request.Node node, Instant diedAt) {
-        Letter read = DEAD.matches(node.data())
+    public static StoredDeadLetter letter(String path, Request.Node node, Instant diedAt) {
+        StoredDeadLetter read = DEAD.matches(node.data())
                 ? ItemFormat.read(ByteBuffer.wrap(DEAD.unwrap(path, node.data())), diedAt)
                 : null;
-        return read != null ? read : new Letter(foreign(path, node), NOT_AN_ITEM, diedAt);
+        return read != null ? read : new StoredDeadLetter(foreign(path, node), NOT_AN_ITEM, diedAt);
     }
 
     public static byte[] cursor(Cursor cursor) {

@@ -3,8 +3,8 @@ package dev.baton.queues.internal.zk.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.queues.internal.Item;
-import dev.baton.queues.internal.Letter;
 import dev.baton.queues.internal.Settings;
+import dev.baton.queues.internal.StoredDeadLetter;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.internal.recipe.StoredFormat;
 import dev.baton.session.internal.wire.Request;
@@ -63,7 +63,8 @@ class ParserPropertiesTest {
 
     @Property(seed = "4", tries = 100)
     void itemsAndLettersRoundTrip(@ForAll("items") Item item, @ForAll("text") String error) {
-        Letter letter = Records.letter("/x", new Request.Node(Records.letter(item, error), new Stat()), Instant.EPOCH);
+        StoredDeadLetter letter =
+                Records.letter("/x", new Request.Node(Records.letter(item, error), new Stat()), Instant.EPOCH);
 
         assertThat(Records.item(Records.item("/x", Records.item(item)))).isEqualTo(Records.item(item));
         assertThat(letter.item()).usingRecursiveComparison().isEqualTo(item);
@@ -77,7 +78,7 @@ class ParserPropertiesTest {
         int header = new StoredFormat("dead-letter", 1).wrap("").length;
         record[header + place % (record.length - header)] = damage;
 
-        Letter letter = Records.letter("/x", new Request.Node(record, new Stat()), Instant.EPOCH);
+        StoredDeadLetter letter = Records.letter("/x", new Request.Node(record, new Stat()), Instant.EPOCH);
         assertThat(letter.id()).matches("[0-9a-f]{24}");
         assertThat(letter.attempts()).isNotNegative();
         if (letter.lastError().equals(Records.NOT_AN_ITEM)) {

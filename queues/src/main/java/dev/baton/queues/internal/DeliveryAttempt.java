@@ -6,9 +6,9 @@ import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A job in users' hands. */
-class Attempt<T> implements Delivery<T> {
-    final Job job;
+/** An item in users' hands. */
+class DeliveryAttempt<T> implements Delivery<T> {
+    final ClaimedItem claimed;
     final long startedAt;
     /** Set on the loop, by whichever comes first of its outcome and its time limit. */
     volatile boolean over;
@@ -18,8 +18,8 @@ class Attempt<T> implements Delivery<T> {
     private final T item;
     private @Nullable Thread thread;
 
-    Attempt(Job job, T item, long startedAt) {
-        this.job = job;
+    DeliveryAttempt(ClaimedItem claimed, T item, long startedAt) {
+        this.claimed = claimed;
         this.item = item;
         this.startedAt = startedAt;
     }
@@ -48,27 +48,27 @@ class Attempt<T> implements Delivery<T> {
 
     @Override
     public String id() {
-        return job.item().id();
+        return claimed.item().id();
     }
 
     @Override
     public Optional<String> key() {
-        return Optional.ofNullable(job.item().key());
+        return Optional.ofNullable(claimed.item().key());
     }
 
     @Override
     public int attempt() {
-        return job.item().attempts() + 1;
+        return claimed.item().attempts() + 1;
     }
 
     @Override
     public Instant enqueuedAt() {
-        return Instant.ofEpochMilli(job.item().enqueuedAt());
+        return Instant.ofEpochMilli(claimed.item().enqueuedAt());
     }
 
     @Override
     public boolean isValid() {
-        return !over && job.isValid();
+        return !over && claimed.isValid();
     }
 
     @Override

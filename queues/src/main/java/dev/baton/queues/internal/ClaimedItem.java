@@ -4,7 +4,7 @@ import dev.baton.session.BatonException;
 import org.jspecify.annotations.Nullable;
 
 /** One claimed item. It is settled at most once, on the loop; an engine refuses that if the claim is lost. */
-public interface Job {
+public interface ClaimedItem {
     /** Hears on the loop that an outcome is stored, or why not. */
     @FunctionalInterface
     interface Done {
@@ -25,5 +25,5 @@ public interface Job {
     void retry(long delayMillis, Done done);
 
     /** Counts this attempt, and makes the item a dead letter. */
-    void bury(String error, Done done);
+    void deadLetter(String error, Done done);
 }

@@ -5,7 +5,7 @@ import java.time.Instant;
 import java.util.Optional;
 
 /** The implementation of {@link DeadLetter}. */
-public record Letter(Item item, String lastError, Instant diedAt) implements DeadLetter {
+public record StoredDeadLetter(Item item, String lastError, Instant diedAt) implements DeadLetter {
     @Override
     public String id() {
         return item.id();

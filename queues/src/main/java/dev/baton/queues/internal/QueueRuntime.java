@@ -11,4 +11,4 @@ import java.util.random.RandomGenerator;
  * @param callbacks where users' code runs
  * @param random used on the loop only
  */
-public record Host(Loop loop, Executor callbacks, RandomGenerator random, Meters meters) {}
+public record QueueRuntime(Loop loop, Executor callbacks, RandomGenerator random, Meters meters) {}
