@@ -1,5 +1,7 @@
 package dev.baton.election;
 
+import dev.baton.election.internal.ElectionBuilder;
+import dev.baton.election.internal.ElectionNodes;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.DeadlineExceededException;
@@ -32,17 +34,18 @@ public interface Election extends AutoCloseable {
      * @throws InvalidInputException if the path is illegal
      */
     static Builder builder(SessionManager session, String path) {
-        return new ElectionBuilder(Core.of(session), new Layout(Paths.checked(path)));
+        return new ElectionBuilder(Core.of(session), new ElectionNodes(Paths.checked(path)));
     }
 
     /** Starts following an election without taking part, and returns at once. The election need not exist yet. */
     static ElectionObserver observe(SessionManager session, String path) {
-        return MasterWatch.start(Core.of(session), new Layout(Paths.checked(path)));
+        return MasterWatch.start(Core.of(session), new ElectionNodes(Paths.checked(path)));
     }
 
     /** Whether an election has been held at the path, even if nobody stands now. For tools that browse a tree. */
     static boolean existsAt(SessionManager session, String path, Duration timeout) throws InterruptedException {
-        return new Layout(Paths.checked(path)).exists(new BlockingClient(Core.of(session), Deadline.after(timeout)));
+        return new ElectionNodes(Paths.checked(path))
+                .exists(new BlockingClient(Core.of(session), Deadline.after(timeout)));
     }
 
     String candidateId();

@@ -2,114 +2,81 @@ package dev.baton.election;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.election.internal.CandidateRecord;
+import dev.baton.election.internal.ElectionNodes;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.BlockingClient;
 import dev.baton.session.internal.client.Core;
-import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.recipe.FollowedNode;
 import dev.baton.session.internal.recipe.UserListener;
-import dev.baton.session.internal.runtime.Backoff;
 import dev.baton.session.internal.runtime.ChangeSignal;
 import dev.baton.session.internal.runtime.Deadline;
-import dev.baton.session.internal.runtime.Scope;
 import dev.baton.session.internal.runtime.Subscribers;
 import dev.baton.session.internal.wire.Request;
-import dev.baton.session.internal.wire.WatchKind;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.apache.zookeeper.Watcher.Event.EventType;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a view of the master node, reading it again after each event and each reconnect. */
-final class MasterWatch implements ElectionObserver, Core.Observer {
+/**
+ * An observer's view of the master node, for callers' threads and listeners.
+ */
+final class MasterWatch implements ElectionObserver, FollowedNode.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(MasterWatch.class);
 
     private final Core core;
-    private final Layout layout;
-    private final Scope scope = new Scope();
+    private final ElectionNodes nodes;
+    private final FollowedNode master;
     private final Subscribers<Consumer<MasterView>> listeners = new Subscribers<>();
     private final ChangeSignal changes = new ChangeSignal();
-    private Subscription sessionEvents = () -> {};
-    private int failures;
+
     private volatile MasterView view = MasterView.NOT_KNOWN;
     private volatile @Nullable BatonException failure;
     private volatile boolean closed;
 
-    private MasterWatch(Core core, Layout layout) {
+    private MasterWatch(Core core, ElectionNodes nodes) {
         this.core = core;
-        this.layout = layout;
+        this.nodes = nodes;
+        this.master = new FollowedNode(core, nodes.master(), this);
     }
 
-    static ElectionObserver start(Core core, Layout layout) {
+    static ElectionObserver start(Core core, ElectionNodes nodes) {
         core.checkOpen();
-        MasterWatch watch = new MasterWatch(core, layout);
-        core.loop().execute(() -> {
-            watch.sessionEvents = core.observe(watch);
-            if (core.session().isConnected()) {
-                watch.connected(core.session());
-            }
-        });
+        MasterWatch watch = new MasterWatch(core, nodes);
+        core.loop().execute(watch.master::start);
         return watch;
     }
 
     @Override
-    public void connected(Session session) {
-        scope.reset();
-        // This server may lag behind the one that told others of a new master.
-        session.read(scope, new Request.Sync("/"), cause -> failed(session, cause), synced -> read(session));
+    public void seen(Request.@Nullable Node node) {
+        if (node == null) {
+            show(MasterView.NONE, null);
+        } else {
+            nodes.checkEphemeral(node);
+            show(
+                    MasterView.of(
+                            CandidateRecord.parse(nodes.master(), node.data()).asMaster(node.stat())),
+                    null);
+        }
     }
 
     @Override
-    public void disconnected(Session session) {
-        scope.reset();
-        show(MasterView.NOT_KNOWN, null);
-    }
-
-    @Override
-    public void ended(Session session) {
-        disconnected(session);
-    }
-
-    private void read(Session session) {
-        scope.reset();
-        scope.hold(session.watch(layout.master(), WatchKind.DATA, event -> {
-            if (event.getType() == EventType.NodeDeleted) {
-                show(MasterView.NONE, null);
-            }
-            read(session);
-        }));
-        Consumer<BatonException> onError = cause -> failed(session, cause);
-        session.read(scope, new Request.GetData(layout.master(), true), onError, node -> {
-            show(node == null ? MasterView.NONE : viewOf(node), null);
-            failures = 0;
-            if (node == null) {
-                // Only this kind of read can watch a node that is missing.
-                session.read(scope, new Request.Exists(layout.master(), true), onError, made -> {
-                    if (made != null) {
-                        read(session);
-                    }
-                });
-            }
-        });
-    }
-
-    private MasterView viewOf(Request.Node node) {
-        layout.checkEphemeral(node);
-        return MasterView.of(Nomination.parse(layout.master(), node.data()).asMaster(node.stat()));
-    }
-
-    private void failed(Session session, BatonException cause) {
-        if (failures++ == 0) {
-            LOG.error("Cannot observe the election at {}: {}", layout.path(), cause.getMessage());
+    public void failed(BatonException cause, boolean first) {
+        if (first) {
+            LOG.error("Cannot observe the election at {}: {}", nodes.path(), cause.getMessage());
         }
         show(MasterView.NOT_KNOWN, cause);
-        scope.hold(core.loop().schedule(Backoff.REPAIR.nanosAfter(failures, core.random()), () -> read(session)));
+    }
+
+    @Override
+    public void outOfTouch() {
+        show(MasterView.NOT_KNOWN, null);
     }
 
     private void show(MasterView next, @Nullable BatonException why) {
@@ -138,39 +105,36 @@ final class MasterWatch implements ElectionObserver, Core.Observer {
                     return Optional.of(view).filter(MasterView::isKnown);
                 })
                 .orElseThrow(() -> new DeadlineExceededException(
-                        "ZooKeeper did not say who is master of " + layout.path() + " within " + deadline));
+                        "ZooKeeper did not say who is master of " + nodes.path() + " within " + deadline));
     }
 
     @Override
     public Subscription addListener(Consumer<MasterView> listener) {
         requireNonNull(listener, "listener");
-        UserListener<MasterView> feed = new UserListener<>(core, next -> {
+        UserListener<MasterView> relay = new UserListener<>(core, next -> {
             if (!closed) {
                 listener.accept(next);
             }
         });
-        return feed.join(listeners, () -> List.of(view));
+        return relay.join(listeners, () -> List.of(view));
     }
 
     @Override
     public List<Candidate> candidates(Duration timeout) throws InterruptedException {
         checkOpen();
-        return layout.listCandidates(new BlockingClient(core, Deadline.after(timeout)));
+        return nodes.listCandidates(new BlockingClient(core, Deadline.after(timeout)));
     }
 
     @Override
     public void close() {
         closed = true;
         changes.signal();
-        core.loop().execute(() -> {
-            scope.reset();
-            sessionEvents.close();
-        });
+        core.loop().execute(master::close);
     }
 
     private void checkOpen() {
         if (closed) {
-            throw new ClosedException("The observer of " + layout.path() + " is closed");
+            throw new ClosedException("The observer of " + nodes.path() + " is closed");
         }
         core.checkOpen();
     }

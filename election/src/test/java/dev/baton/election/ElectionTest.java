@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.election.Cast.Member;
+import dev.baton.election.internal.CandidateNode;
 import dev.baton.session.ClosedException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.EndReason;
@@ -304,10 +305,10 @@ class ElectionTest extends OnOneServer {
     @Test
     void standbyThatMovesUpWatchesOnlyTheOneThatIsNewAheadOfIt() throws Exception {
         List<Member> members = new ArrayList<>(List.of(cast.member("m0").join().leads()));
-        for (int i = 1; i < Place.FRONT + 2; i++) {
+        for (int i = 1; i < CandidateNode.FRONT + 2; i++) {
             members.add(cast.member("m" + i).join().standsBy());
         }
-        Member last = members.get(Place.FRONT + 1);
+        Member last = members.get(CandidateNode.FRONT + 1);
         last.link.resetCounts();
 
         members.get(1).election.close();

@@ -5,6 +5,7 @@ import static dev.baton.election.Cast.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.election.Cast.Member;
+import dev.baton.election.internal.ElectionNodes;
 import dev.baton.testkit.SeenRequest;
 import org.junit.jupiter.api.Test;
 
@@ -26,7 +27,7 @@ class HandOverTest extends OnOneServer {
         Member a = cast.member("a").join(options -> options.rejoinDelay(NEVER)).leads();
         Member b = watchingStandby();
 
-        cast.operator().setData().forPath(cast.path + "/epoch", Layout.claimedEpoch());
+        cast.operator().setData().forPath(cast.path + "/epoch", ElectionNodes.claimedEpoch());
         cast.delete("/master");
         a.end(1);
         b.reaches(CandidateState.TAKING_OVER);

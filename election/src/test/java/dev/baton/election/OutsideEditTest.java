@@ -11,6 +11,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.baton.election.Cast.Member;
+import dev.baton.election.internal.CandidateNode;
+import dev.baton.election.internal.ElectionNodes;
 import dev.baton.session.EndReason;
 import dev.baton.session.GrantLostException;
 import dev.baton.session.IncompatibleException;
@@ -119,7 +121,7 @@ class OutsideEditTest extends OnOneServer {
     void standbyWhoseNodeIsDeletedStandsAgain() throws Exception {
         Member a = cast.member("a").join().leads();
         Member b = cast.member("b").join().standsBy();
-        String node = Layout.inOrder(cast.children("/candidates")).get(1);
+        String node = ElectionNodes.inOrder(cast.children("/candidates")).get(1);
 
         cast.delete("/candidates/" + node);
         eventually(() -> a.election.candidates(WAIT).size() == 2);
@@ -144,14 +146,14 @@ class OutsideEditTest extends OnOneServer {
         Member a = cast.member("a").join().leads();
         Member b = cast.member("b").join().standsBy();
 
-        cast.operator().setData().forPath(cast.path + "/epoch", Layout.claimedEpoch());
+        cast.operator().setData().forPath(cast.path + "/epoch", ElectionNodes.claimedEpoch());
         a.election.close();
         b.leads();
     }
 
     @Test
     void persistentCopiesOfCandidatesDoNotHoldUpAHandOver() throws Exception {
-        for (int i = 0; i < Place.FRONT; i++) {
+        for (int i = 0; i < CandidateNode.FRONT; i++) {
             cast.operator()
                     .create()
                     .creatingParentsIfNeeded()

@@ -116,24 +116,24 @@ public final class FairLock {
         return takenHere(start(true).await(deadline));
     }
 
-    Attempt<NodeHold> start(boolean waits) {
+    Acquisition<NodeHold> start(boolean waits) {
         Contender contender = Contender.join(core, path, role, label, waits);
-        Attempt<NodeHold> attempt =
-                new Attempt<>(core, path, client -> LineListing.list(client, path, 1), contender.gone());
+        Acquisition<NodeHold> acquisition =
+                new Acquisition<>(core, path, client -> LineListing.list(client, path, 1), contender.gone());
         meters.track(contender, contender.granted());
-        attempt.onAbandoned(meters, contender::leave);
+        acquisition.onAbandoned(meters, contender::leave);
         Futures.onDone(
                 contender.granted(),
-                grant -> attempt.succeed(new NodeHold(grant, path, role, contender)),
-                attempt::fail);
-        return attempt;
+                grant -> acquisition.succeed(new NodeHold(grant, path, role, contender)),
+                acquisition::fail);
+        return acquisition;
     }
 
     /** Takes this read lock next to a hold on its write lock, ahead of every waiter. */
-    Attempt<NodeHold> startBeside(NodeHold writer) {
+    Acquisition<NodeHold> startBeside(NodeHold writer) {
         Contender contender = requireNonNull(writer.contender());
-        Attempt<NodeHold> attempt =
-                new Attempt<>(core, path, client -> List.of(), CompletableFuture.completedFuture(true));
+        Acquisition<NodeHold> acquisition =
+                new Acquisition<>(core, path, client -> List.of(), CompletableFuture.completedFuture(true));
         // With the writer's number, the read node blocks exactly those whom the writer blocks.
         DerivedGrant reader = new DerivedGrant(writer.grant(), Contender.FORMAT.wrap(label));
         core.loop().execute(() -> {
@@ -149,23 +149,26 @@ public final class FairLock {
                     "The hold on " + path);
         });
         meters.track(contender, reader.granted());
-        attempt.onAbandoned(meters, () -> core.loop().execute(reader::abandon));
+        acquisition.onAbandoned(meters, () -> core.loop().execute(reader::abandon));
         Futures.onDone(
-                reader.granted(), grant -> attempt.succeed(new NodeHold(grant, path, role, null)), attempt::fail);
-        return attempt;
+                reader.granted(),
+                grant -> acquisition.succeed(new NodeHold(grant, path, role, null)),
+                acquisition::fail);
+        return acquisition;
     }
 
     /** Two readers that both wait to write would wait for each other for ever. */
     void refuseUpgrade() {
         if (role == Role.WRITER
-                && TakenHolds.of(core).anyOnThisThread(path, hold -> hold.role().isShared())) {
+                && HoldsByThread.of(core)
+                        .anyOnThisThread(path, hold -> hold.role().isShared())) {
             throw new InvalidInputException("Cannot take the write lock " + path
                     + " while this thread holds its read lock: release that first");
         }
     }
 
     NodeHold takenHere(NodeHold hold) {
-        TakenHolds.of(core).add(hold);
+        HoldsByThread.of(core).add(hold);
         return hold;
     }
 

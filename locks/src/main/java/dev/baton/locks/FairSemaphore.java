@@ -69,9 +69,10 @@ public final class FairSemaphore {
             throws InterruptedException {
         return new BlockingClient(Core.of(session), Deadline.after(timeout))
                 .synced().read(new Request.GetData(Paths.checked(path), false)).stream()
-                        .filter(node -> PermitSeeker.LIMIT.matches(node.data()))
-                        .map(node ->
-                                PermitSeeker.LIMIT.unwrapText(path, node.data()).strip())
+                        .filter(node -> PermitAcquisition.LIMIT.matches(node.data()))
+                        .map(node -> PermitAcquisition.LIMIT
+                                .unwrapText(path, node.data())
+                                .strip())
                         .filter(limit -> limit.matches("\\d{1,9}"))
                         .mapToInt(Integer::parseInt)
                         .findAny();
@@ -118,14 +119,14 @@ public final class FairSemaphore {
         List<String> waiting = LineListing.names(client, path).stream()
                 .map(ContenderName::name)
                 .toList();
-        List<String> holding = client.children(Permits.directory(path));
-        Set<String> served = holding.stream().map(Permits::idOf).collect(Collectors.toSet());
-        List<Participant> all = new ArrayList<>(read(client, Permits.directory(path), holding, true));
+        List<String> holding = client.children(PermitNames.directory(path));
+        Set<String> served = holding.stream().map(PermitNames::idOf).collect(Collectors.toSet());
+        List<Participant> all = new ArrayList<>(read(client, PermitNames.directory(path), holding, true));
         all.addAll(read(
                 client,
                 path,
                 waiting.stream()
-                        .filter(name -> !served.contains(Permits.idOf(name)))
+                        .filter(name -> !served.contains(PermitNames.idOf(name)))
                         .toList(),
                 false));
         return List.copyOf(all);
@@ -134,7 +135,7 @@ public final class FairSemaphore {
     private static List<Participant> read(BlockingClient client, String parent, List<String> names, boolean hold)
             throws InterruptedException {
         List<String> paths = names.stream()
-                .filter(name -> Permits.countOf(name) > 0)
+                .filter(name -> PermitNames.countOf(name) > 0)
                 .map(name -> Paths.child(parent, name))
                 .toList();
         return client.nodes(paths).entrySet().stream()
@@ -144,7 +145,7 @@ public final class FairSemaphore {
     }
 
     private List<Participant> someHolders(BlockingClient client) throws InterruptedException {
-        String directory = Permits.directory(path);
+        String directory = PermitNames.directory(path);
         return read(
                 client,
                 directory,
@@ -152,19 +153,22 @@ public final class FairSemaphore {
                 true);
     }
 
-    Attempt<Hold> start(int permits, boolean waits) {
+    Acquisition<Hold> start(int permits, boolean waits) {
         if (permits < 1 || permits > limit) {
             throw new InvalidInputException(
                     "The semaphore " + path + " gives from 1 to " + limit + " permits, not " + permits);
         }
-        PermitSeeker seeker = PermitSeeker.start(core, new PermitSeeker.Wish(path, limit, permits, label, waits));
-        Attempt<Hold> attempt =
-                new Attempt<>(core, path, this::someHolders, seeker.contender().gone());
-        meters.track(seeker.contender(), seeker.granted());
-        attempt.onAbandoned(meters, seeker::leave);
+        PermitAcquisition steps =
+                PermitAcquisition.start(core, new PermitAcquisition.Order(path, limit, permits, label, waits));
+        Acquisition<Hold> acquisition = new Acquisition<>(
+                core, path, this::someHolders, steps.contender().gone());
+        meters.track(steps.contender(), steps.granted());
+        acquisition.onAbandoned(meters, steps::leave);
         Futures.onDone(
-                seeker.granted(), grant -> attempt.succeed(new NodeHold(grant, path, Role.GATE, null)), attempt::fail);
-        return attempt;
+                steps.granted(),
+                grant -> acquisition.succeed(new NodeHold(grant, path, Role.GATE, null)),
+                acquisition::fail);
+        return acquisition;
     }
 
     @Override

@@ -29,10 +29,10 @@ final class LockView implements Lock {
         final Map<Key, Entry> byKey = new ConcurrentHashMap<>();
     }
 
-    /** One way of waiting for an attempt. Null means that the lock was not had. */
+    /** One way of waiting for an acquisition. Null means that the lock was not had. */
     private interface Wait<E extends Exception> {
         @Nullable
-        NodeHold on(Attempt<NodeHold> attempt) throws E;
+        NodeHold on(Acquisition<NodeHold> acquisition) throws E;
     }
 
     private final FairLock lock;
@@ -45,18 +45,19 @@ final class LockView implements Lock {
 
     @Override
     public void lock() {
-        enter(true, Attempt::awaitUninterruptibly);
+        enter(true, Acquisition::awaitUninterruptibly);
     }
 
     @Override
     public void lockInterruptibly() throws InterruptedException {
         checkInterrupt();
-        enter(true, attempt -> attempt.await(Deadline.never()));
+        enter(true, acquisition -> acquisition.await(Deadline.never()));
     }
 
     @Override
     public boolean tryLock() {
-        return enter(false, attempt -> attempt.awaitIfFreeUninterruptibly().orElse(null));
+        return enter(
+                false, acquisition -> acquisition.awaitIfFreeUninterruptibly().orElse(null));
     }
 
     @Override
@@ -67,7 +68,7 @@ final class LockView implements Lock {
         }
         Deadline deadline = Deadline.after(Duration.ofNanos(unit.toNanos(time)));
         try {
-            return enter(true, attempt -> attempt.await(deadline));
+            return enter(true, acquisition -> acquisition.await(deadline));
         } catch (DeadlineExceededException e) {
             return false;
         }

@@ -63,8 +63,8 @@ public final class MultiLock {
         return start(true).forUser(hold -> hold);
     }
 
-    private Attempt<JointHold> start(boolean waits) {
-        return JointAttempt.start(locks, waits);
+    private Acquisition<JointHold> start(boolean waits) {
+        return JointAcquisition.start(locks, waits);
     }
 
     private MultiHold takenHere(JointHold hold) {

@@ -72,7 +72,7 @@ class LostMessageTest extends LockTestBase {
     void givingUpJustAfterMakingAParentLeavesItToBeReaped(Link link) throws Exception {
         SessionManager session = session(link);
         String fresh = path + "/fresh";
-        String parent = Permits.directory(fresh);
+        String parent = PermitNames.directory(fresh);
         CompletableFuture<?> cut = link.loseReplyAndCut(request ->
                 request.kind() == SeenRequest.Kind.CREATE && request.paths().contains(parent));
         CompletableFuture<Hold> hold = FairSemaphore.of(session, fresh, 1).acquireAsync();
@@ -90,7 +90,7 @@ class LostMessageTest extends LockTestBase {
     @Test
     void permitsWhoseReplyWasLostAreTakenOnce(Link link) throws Exception {
         zooKeeper.client().setData().forPath(path, new byte[0]);
-        zooKeeper.client().create().forPath(Permits.directory(path));
+        zooKeeper.client().create().forPath(PermitNames.directory(path));
         FairSemaphore semaphore = FairSemaphore.of(session(link), path, 1);
         CompletableFuture<?> lost =
                 link.loseReply(request -> request.paths().stream().anyMatch(each -> each.endsWith("-permits")));

@@ -9,7 +9,10 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Feeds the lease every T/10, and leaves a connection that has gone silent while there is time to find another. */
+/**
+ * Keeps the lease renewed. Every T/10, where T is the session timeout, it sends a sync and then a write that changes
+ * nothing. If the connection stays silent, it drops the socket while there is still time to find another server.
+ */
 final class Heartbeat {
     private static final Logger LOG = LoggerFactory.getLogger(Heartbeat.class);
     private static final Request.Sync SYNC = new Request.Sync("/");
@@ -50,7 +53,7 @@ final class Heartbeat {
         next.close();
     }
 
-    /** Also runs while disconnected: a sync that fails dates the handshake that follows it. */
+    /** Also runs while disconnected: a sync that fails was sent before the next handshake, which the leader will see. */
     private void beat() {
         scheduleNext();
         long sentAt = loop.now();

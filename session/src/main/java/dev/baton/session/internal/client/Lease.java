@@ -15,8 +15,11 @@ import org.apache.zookeeper.KeeperException.Code;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A deadline before which the server cannot have expired the session, and the grants that rest on it. Connection events
- * cannot do this job: they may arrive after another client already holds the lock.
+ * A deadline before which the server cannot have expired the session, and the grants that rest on it. When it passes,
+ * the lease has lapsed and they all end. Connection events cannot do this job: they may arrive after another client
+ * already holds the lock.
+ *
+ * <p>{@link Heartbeat} sends the requests that move the deadline on, and {@link LeaseEvidence} works out how far.
  */
 public final class Lease {
     /** A grant, as far as the lease needs to know it. */
@@ -91,7 +94,7 @@ public final class Lease {
         return evidence;
     }
 
-    /** Sends a write that changes nothing, to turn the evidence so far into a later deadline. */
+    /** Sends a write that changes nothing. Its success shows that the evidence so far came from a real leader. */
     void prove() {
         if (anchors.isEmpty()) {
             return;
@@ -108,7 +111,7 @@ public final class Lease {
         });
     }
 
-    /** A write has succeeded that was sent when the given touch was the newest. */
+    /** A write has succeeded, which proves that the leader had heard from this session at the given time or later. */
     void renew(long touch) {
         if (revoked) {
             return;

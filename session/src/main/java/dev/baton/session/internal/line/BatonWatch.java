@@ -10,10 +10,12 @@ import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher.Event.EventType;
 
 /**
- * Watches another session's node until it is gone, and tells whether it passed the baton.
+ * Watches the node of a blocker on another session until it is gone, and tells whether the watcher may hold at once.
  *
- * <p>Only an exclusive holder writes its node and deletes it in one transaction. So "changed" and "deleted" with one
- * zxid prove that nobody was ahead of that node. The write uses up the data watch, so a child watch sees the delete.
+ * <p>A blocker that goes may have been a mere waiter, with others still ahead, so normally the line is listed again. To
+ * save that listing, an exclusive holder that releases writes its node and deletes it in one transaction: it "passes the
+ * baton". Nothing else does both, so a "changed" and a "deleted" event with one zxid prove that nobody was ahead of that
+ * node. The write uses up the data watch, so a child watch is there to see the delete.
  */
 final class BatonWatch implements Subscription {
     interface Listener {

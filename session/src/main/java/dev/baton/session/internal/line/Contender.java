@@ -26,7 +26,8 @@ import org.apache.zookeeper.KeeperException.Code;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt to reach the front of a line: the whole protocol of locks, turns and idle consumers.
+ * One party's way to the front of a line: the whole protocol of locks, turns and idle consumers. Its invariant: it
+ * holds only while its node stands and no earlier node that it conflicts with belongs to a valid grant.
  *
  * <pre>
  * Joining -> Looking <-> Waiting -> AwaitingLease -> Holding -> Leaving -> Gone
@@ -75,7 +76,7 @@ public final class Contender {
     private record Gone() implements State {}
 
     /** One node in one session's line. */
-    private record Seat(Line line, OwnNode node) {}
+    private record Membership(Line line, OwnNode node) {}
 
     private final Core core;
     private final String path;
@@ -89,7 +90,7 @@ public final class Contender {
     private final Subscribers<BatonWatch.Listener> localFollowers = new Subscribers<>();
     private final Events events = new Events();
     private State state = new Gone();
-    private @Nullable Seat seat;
+    private @Nullable Membership membership;
     private volatile @Nullable ContenderName name;
     private @Nullable LeasedGrant grant;
     private boolean downgraded;
@@ -114,7 +115,7 @@ public final class Contender {
     /** Joins with a note in the node's name, after its unique id, so that a listing shows it. */
     public static Contender join(Core core, String path, Role role, String note, String label, boolean waits) {
         Contender contender = new Contender(core, path, role, note, label, waits);
-        core.loop().execute(contender::takeSeat);
+        core.loop().execute(contender::takePlace);
         return contender;
     }
 
@@ -151,7 +152,7 @@ public final class Contender {
         downgraded = true;
     }
 
-    private void takeSeat() {
+    private void takePlace() {
         if (granted.isDone() || !core.isOpen()) {
             finish(granted.isDone() ? null : core.whyNotOpen());
             return;
@@ -165,12 +166,13 @@ public final class Contender {
                 Paths.child(path, ContenderName.prefix(core.uniqueId() + note, role)),
                 data,
                 CreateMode.EPHEMERAL_SEQUENTIAL);
-        seat = new Seat(line, new OwnNode(line.session(), List.of(), create, "The place in line at " + path, events));
+        membership = new Membership(
+                line, new OwnNode(line.session(), List.of(), create, "The place in line at " + path, events));
         if (role != Role.IDLE) {
-            seat.node().expectBriefLife();
+            membership.node().expectBriefLife();
         }
         enter(new Joining());
-        line.add(this, seat.node());
+        line.add(this, membership.node());
     }
 
     private void created() {
@@ -299,7 +301,7 @@ public final class Contender {
             restartCounter(session);
         } else if (session.hasEnded() && name == null) {
             // It never had a place to lose, so it can wait for the next session.
-            core.loop().execute(this::takeSeat);
+            core.loop().execute(this::takePlace);
         } else {
             finish(cause != null && !core.isOpen() ? core.whyNotOpen() : cause);
         }
@@ -308,7 +310,7 @@ public final class Contender {
     private void restartCounter(Session session) {
         session.retrying(Request.write(Op.delete(path)), result -> {
             if (result.isOk() || result.is(Code.NONODE) || session.hasEnded()) {
-                takeSeat();
+                takePlace();
             } else {
                 finish(new LimitExceededException("The sequence counter of " + path
                         + " is nearly used up. It starts again once the line is empty and the node can be deleted"));
@@ -349,11 +351,11 @@ public final class Contender {
     }
 
     private Line line() {
-        return requireNonNull(seat).line();
+        return requireNonNull(membership).line();
     }
 
     private OwnNode node() {
-        return requireNonNull(seat).node();
+        return requireNonNull(membership).node();
     }
 
     /** Keeps the callbacks out of the contender's public face. */

@@ -14,7 +14,10 @@ import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Says whom a wait is timing out on. It asks shortly before the deadline, because afterwards there is no time left. */
+/**
+ * Finds out who holds a lock, for the message of a wait that times out. It asks shortly before the deadline, because
+ * afterwards there is no time left.
+ */
 public final class TimeoutCause {
     private static final Duration LOOKUP_TIME = Duration.ofMillis(250);
 

@@ -28,6 +28,10 @@ import org.slf4j.LoggerFactory;
  * One uniquely named ephemeral node, from its creation to its confirmed removal. Whatever replies are lost and whenever
  * it is given up, it is made at most once and never left behind. While it stands it is watched, counted against the
  * session's limit, and keeps the lease renewed.
+ *
+ * <pre>
+ * Unsent -> Creating <-> Recovering -> Standing -> Removing -> Gone
+ * </pre>
  */
 public final class OwnNode {
     private static final Logger LOG = LoggerFactory.getLogger(OwnNode.class);

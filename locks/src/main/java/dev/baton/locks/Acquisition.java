@@ -21,7 +21,7 @@ import java.util.function.Supplier;
  * One acquisition as its caller sees it, and the three ways to wait for it. Whichever of the hold and the caller's giving
  * up comes second is undone, so no hold is left without an owner. Thread-safe.
  */
-final class Attempt<H extends Hold> {
+final class Acquisition<H extends Hold> {
     static final Duration TRY_LIMIT = Duration.ofSeconds(3);
 
     private final Core core;
@@ -30,12 +30,12 @@ final class Attempt<H extends Hold> {
     private final CompletableFuture<?> leftLine;
     private final CompletableFuture<H> outcome = new CompletableFuture<>();
 
-    Attempt(Core core, String path, TimeoutCause.Lookup holders, CompletableFuture<?> leftLine) {
+    Acquisition(Core core, String path, TimeoutCause.Lookup holders, CompletableFuture<?> leftLine) {
         this(core, () -> path, holders, leftLine);
     }
 
     /** The path is that of the lock being waited for at the time. */
-    Attempt(Core core, Supplier<String> path, TimeoutCause.Lookup holders, CompletableFuture<?> leftLine) {
+    Acquisition(Core core, Supplier<String> path, TimeoutCause.Lookup holders, CompletableFuture<?> leftLine) {
         this.core = core;
         this.path = path;
         this.holders = holders;
@@ -57,12 +57,12 @@ final class Attempt<H extends Hold> {
         }
     }
 
-    /** Ends the attempt, and returns whether it was still open. */
+    /** Ends the acquisition, and returns whether it was still open. */
     boolean fail(Throwable error) {
         return outcome.completeExceptionally(error);
     }
 
-    /** Says how to leave the line if the attempt ends without a hold. */
+    /** Says how to leave the line if the acquisition ends without a hold. */
     void onAbandoned(LineMeters meters, Runnable leave) {
         Futures.onDone(outcome, hold -> {}, error -> {
             if (error instanceof TimeoutException) {
@@ -82,7 +82,7 @@ final class Attempt<H extends Hold> {
         }
         if (why != null && fail(new TimeoutException())) {
             String lock = path.get();
-            boolean byCaller = TakenHolds.of(core).anyOnThisThread(lock, hold -> true);
+            boolean byCaller = HoldsByThread.of(core).anyOnThisThread(lock, hold -> true);
             throw new DeadlineExceededException("Could not acquire " + lock + " within " + deadline + ": " + why
                     + (byCaller
                             ? ". The calling thread itself took a hold on it, and holds are not re-entrant; asLock() is"
@@ -96,7 +96,7 @@ final class Attempt<H extends Hold> {
         return Futures.valueOf(outcome);
     }
 
-    /** For an attempt that does not wait in line. */
+    /** For an acquisition that does not wait in line. */
     Optional<H> awaitIfFree() throws InterruptedException {
         Deadline deadline = Deadline.after(TRY_LIMIT);
         try {

@@ -1,4 +1,4 @@
-package dev.baton.election;
+package dev.baton.election.internal;
 
 import static java.util.Objects.requireNonNull;
 
@@ -24,16 +24,16 @@ import org.apache.zookeeper.CreateMode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A candidate's own node for one attempt. It lists the candidate, keeps the lease renewed, and spares a large election a
+ * A candidate's own node for one try. It lists the candidate, keeps the lease renewed, and spares a large election a
  * stampede: only the few oldest candidates watch the master node. It has no say in who may lead.
  */
-final class Place {
+public final class CandidateNode {
     /** The master and three standbys, so that a dead standby or two do not hold up a hand-over. */
-    static final int FRONT = 4;
+    public static final int FRONT = 4;
 
     /** Nothing but {@code stuck} is called after {@link #leave}. */
     interface Listener {
-        void placed(Place place);
+        void placed(CandidateNode place);
 
         /** A {@link GrantLostException} after a deletion or the session's end, and otherwise a failure. */
         void displaced(BatonException cause);
@@ -42,8 +42,8 @@ final class Place {
     }
 
     private final Session session;
-    private final Layout layout;
-    private final Nomination nomination;
+    private final ElectionNodes nodes;
+    private final CandidateRecord record;
     private final Listener listener;
     private final OwnNode node;
     private final CompletableFuture<Void> gone = new CompletableFuture<>();
@@ -58,22 +58,22 @@ final class Place {
     private boolean atFront;
     private boolean left;
 
-    Place(Session session, Layout layout, Nomination nomination, Listener listener) {
+    public CandidateNode(Session session, ElectionNodes nodes, CandidateRecord record, Listener listener) {
         this.session = session;
-        this.layout = layout;
-        this.nomination = nomination;
+        this.nodes = nodes;
+        this.record = record;
         this.listener = listener;
-        Op.Create create = Op.create(
-                layout.candidate(nomination.attempt() + "-"), nomination.toBytes(), CreateMode.EPHEMERAL_SEQUENTIAL);
-        this.node = new OwnNode(session, List.of(), create, "The candidacy at " + layout.path(), new NodeEvents());
+        Op.Create create =
+                Op.create(nodes.candidate(record.nonce() + "-"), record.toBytes(), CreateMode.EPHEMERAL_SEQUENTIAL);
+        this.node = new OwnNode(session, List.of(), create, "The candidacy at " + nodes.path(), new NodeEvents());
     }
 
     Session session() {
         return session;
     }
 
-    Nomination nomination() {
-        return nomination;
+    CandidateRecord record() {
+        return record;
     }
 
     String path() {
@@ -103,8 +103,9 @@ final class Place {
 
     private void survey() {
         round.reset();
-        session.read(round, new Request.GetChildren(layout.candidates(), false), listener::displaced, children -> {
-            List<String> names = new ArrayList<>(Layout.inOrder(children == null ? List.of() : children.names()));
+        session.read(round, new Request.GetChildren(nodes.candidates(), false), listener::displaced, children -> {
+            List<String> names =
+                    new ArrayList<>(ElectionNodes.inOrder(children == null ? List.of() : children.names()));
             names.removeAll(strangers);
             int position = names.indexOf(Paths.name(node.path()));
             if (position < 0) {
@@ -132,7 +133,7 @@ final class Place {
     }
 
     private void watch(String name) {
-        String path = layout.candidate(name);
+        String path = nodes.candidate(name);
         Scope watching = new Scope();
         ahead.put(name, watching);
         watching.hold(session.watch(path, WatchKind.DATA, event -> surveyAfter(name)));

@@ -4,28 +4,29 @@ import dev.baton.session.EndReason;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.client.Session;
 import dev.baton.session.internal.line.Contender;
 import dev.baton.session.internal.line.ContenderName;
 import dev.baton.session.internal.line.Role;
 import dev.baton.session.internal.recipe.LeasedGrant;
 import dev.baton.session.internal.recipe.StoredFormat;
 import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Scope;
 import dev.baton.session.internal.runtime.Text;
 import dev.baton.session.internal.wire.Errors;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Paths;
 import dev.baton.session.internal.wire.Request;
-import dev.baton.session.internal.wire.Result;
 import dev.baton.session.internal.wire.WatchKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.apache.zookeeper.KeeperException.Code;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt on a semaphore.
+ * One caller's way to a semaphore's permits. Its invariant: the holders' nodes never add up to more than the limit.
  *
  * <pre>
  * InLine -> Counting -> Taking -> Done
@@ -34,10 +35,10 @@ import org.apache.zookeeper.KeeperException.Code;
  * <p>A waiter cannot watch its predecessor alone, since any holder may release. So waiters stand in an ordinary line, and
  * only its head watches the holders. The head alone may add a holder's node, which makes its count safe to act on.
  */
-final class PermitSeeker {
+final class PermitAcquisition {
     static final StoredFormat LIMIT = new StoredFormat("semaphore", 1);
 
-    record Wish(String path, int limit, int permits, String label, boolean waits) {}
+    record Order(String path, int limit, int permits, String label, boolean waits) {}
 
     private sealed interface State {}
 
@@ -50,27 +51,29 @@ final class PermitSeeker {
     private record Done() implements State {}
 
     private final Core core;
-    private final Wish wish;
+    private final Order order;
     private final String holders;
     private final Contender contender;
     private final CompletableFuture<LeasedGrant> granted = new CompletableFuture<>();
+    private final Scope reads = new Scope();
     private State state = new InLine();
 
-    private PermitSeeker(Core core, Wish wish) {
+    private PermitAcquisition(Core core, Order order) {
         this.core = core;
-        this.wish = wish;
-        this.holders = Permits.directory(wish.path());
-        this.contender = Contender.join(core, wish.path(), Role.GATE, Permits.note(wish.permits()), wish.label(), true);
+        this.order = order;
+        this.holders = PermitNames.directory(order.path());
+        this.contender =
+                Contender.join(core, order.path(), Role.GATE, PermitNames.note(order.permits()), order.label(), true);
     }
 
-    static PermitSeeker start(Core core, Wish wish) {
-        PermitSeeker seeker = new PermitSeeker(core, wish);
+    static PermitAcquisition start(Core core, Order order) {
+        PermitAcquisition acquisition = new PermitAcquisition(core, order);
         // The limit is read once a node stands under it, so that the container cannot be reaped and made anew.
         core.loop().execute(() -> {
-            Futures.onDone(seeker.contender.placed(), token -> seeker.checkLimit(), error -> {});
-            Futures.onDone(seeker.contender.granted(), seeker::failWhenEnded, seeker::fail);
+            Futures.onDone(acquisition.contender.placed(), token -> acquisition.checkLimit(), error -> {});
+            Futures.onDone(acquisition.contender.granted(), acquisition::failWhenEnded, acquisition::fail);
         });
-        return seeker;
+        return acquisition;
     }
 
     CompletableFuture<LeasedGrant> granted() {
@@ -95,27 +98,35 @@ final class PermitSeeker {
     }
 
     private void checkLimit() {
-        ask(new Request.GetData(wish.path(), false), stored -> {
-            if (stored.isOk() && stored.value().data().length == 0) {
-                Op store = Op.setData(
-                        wish.path(),
-                        LIMIT.wrap(Integer.toString(wish.limit())),
-                        stored.value().stat().getVersion());
-                ask(Request.write(store), whoeverWon -> checkLimit());
-            } else if (stored.isOk()) {
-                limitRead(LIMIT.unwrapText(wish.path(), stored.value().data()).strip());
-            } else {
+        read(new Request.GetData(order.path(), false), stored -> {
+            if (stored == null) {
                 fail(Errors.lost(place(), EndReason.NODE_DELETED));
+            } else if (stored.data().length == 0) {
+                storeLimit(stored.stat().getVersion());
+            } else {
+                limitRead(LIMIT.unwrapText(order.path(), stored.data()).strip());
             }
         });
     }
 
+    private void storeLimit(int version) {
+        Request.Write store =
+                Request.write(Op.setData(order.path(), LIMIT.wrap(Integer.toString(order.limit())), version));
+        core.session().retrying(store, reads.untilReset(result -> {
+            if (result.isOk() || Errors.isConflict(result.code())) {
+                checkLimit();
+            } else if (!result.is(Code.SESSIONEXPIRED)) {
+                fail(core.error(store, result));
+            }
+        }));
+    }
+
     private void limitRead(String stored) {
-        if (!stored.equals(Integer.toString(wish.limit()))) {
-            throw new IncompatibleException(
-                    "The semaphore " + wish.path() + " has the limit " + Text.quote(stored) + ", not " + wish.limit());
+        if (!stored.equals(Integer.toString(order.limit()))) {
+            throw new IncompatibleException("The semaphore " + order.path() + " has the limit " + Text.quote(stored)
+                    + ", not " + order.limit());
         }
-        if (!wish.waits() && !contender.granted().isDone()) {
+        if (!order.waits() && !contender.granted().isDone()) {
             giveUpIfOthersWillTakeAll();
         }
         Futures.onDone(contender.granted(), this::reachedHead, error -> {});
@@ -123,15 +134,15 @@ final class PermitSeeker {
 
     /** Those ahead may be only passing through, so a line alone does not make the semaphore busy. */
     private void giveUpIfOthersWillTakeAll() {
-        ask(
-                new Request.GetChildren(wish.path(), false),
-                line -> ask(new Request.GetChildren(holders, false), holding -> {
+        read(
+                new Request.GetChildren(order.path(), false),
+                line -> read(new Request.GetChildren(holders, false), holding -> {
                     List<String> upToHere = new ArrayList<>(names(holding));
                     ContenderName.parseAll(names(line)).stream()
                             .filter(waiter ->
                                     waiter.sequence() <= contender.name().sequence())
                             .forEach(waiter -> upToHere.add(waiter.name()));
-                    if (state instanceof InLine && Permits.total(upToHere) > wish.limit()) {
+                    if (state instanceof InLine && PermitNames.total(upToHere) > order.limit()) {
                         fail(new Contender.BusyException());
                     }
                 }));
@@ -145,22 +156,23 @@ final class PermitSeeker {
     }
 
     private void count() {
-        ask(new Request.GetChildren(holders, wish.waits()), holding -> {
+        read(new Request.GetChildren(holders, order.waits()), holding -> {
             if (!(state instanceof Counting counting)) {
                 return;
             }
-            if (Permits.total(names(holding)) + wish.permits() <= wish.limit()) {
+            if (PermitNames.total(names(holding)) + order.permits() <= order.limit()) {
                 take(counting.head());
-            } else if (!wish.waits()) {
+            } else if (!order.waits()) {
                 fail(new Contender.BusyException());
             }
         });
     }
 
     private void take(LeasedGrant head) {
-        DerivedGrant permits = new DerivedGrant(head, Contender.FORMAT.wrap(wish.label()));
+        DerivedGrant permits = new DerivedGrant(head, Contender.FORMAT.wrap(order.label()));
         enter(new Taking(permits));
-        permits.start(Paths.child(holders, Permits.holderName(contender.name().name())), "The hold on " + wish.path());
+        permits.start(
+                Paths.child(holders, PermitNames.holderName(contender.name().name())), "The hold on " + order.path());
         Futures.onDone(
                 permits.granted(),
                 grant -> {
@@ -185,33 +197,23 @@ final class PermitSeeker {
         }
         state = next;
         if (next instanceof Done) {
+            reads.reset();
             contender.leave();
         }
     }
 
-    /** Passes on what the tree answers. The end of a session reaches this attempt through its contender. */
-    private <T> void ask(Request<T> request, Consumer<Result<T>> onAnswer) {
-        core.session().retrying(request, result -> {
-            if (state instanceof Done || result.is(Code.SESSIONEXPIRED)) {
-                return;
-            }
-            if (!result.isOk() && !result.is(Code.NONODE) && !result.is(Code.BADVERSION)) {
-                fail(core.error(request, result));
-                return;
-            }
-            try {
-                onAnswer.accept(result);
-            } catch (IncompatibleException e) {
-                fail(e);
-            }
-        });
+    /** The end of a session reaches this acquisition through its contender. */
+    private <T> void read(Request<T> request, Session.Found<T> onFound) {
+        if (!(state instanceof Done)) {
+            core.session().read(reads, request, this::fail, onFound);
+        }
     }
 
-    private static List<String> names(Result<Request.Children> listing) {
-        return listing.isOk() ? listing.value().names() : List.of();
+    private static List<String> names(Request.@Nullable Children listing) {
+        return listing == null ? List.of() : listing.names();
     }
 
     private String place() {
-        return "The place in line at " + wish.path();
+        return "The place in line at " + order.path();
     }
 }

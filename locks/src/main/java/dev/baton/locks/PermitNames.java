@@ -8,10 +8,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The names of a semaphore's nodes. A waiter's and a holder's both say how many permits it is about. */
-final class Permits {
+final class PermitNames {
     private static final Pattern NAME = Pattern.compile("(_c_[0-9a-f-]{36})-(\\d{1,5})-(?:permits|gate-\\d{10})");
 
-    private Permits() {}
+    private PermitNames() {}
 
     static String directory(String semaphore) {
         return Paths.child(semaphore, "permits");
@@ -44,7 +44,7 @@ final class Permits {
         Set<String> counted = new HashSet<>();
         return names.stream()
                 .filter(name -> counted.add(idOf(name)))
-                .mapToInt(Permits::countOf)
+                .mapToInt(PermitNames::countOf)
                 .sum();
     }
 }

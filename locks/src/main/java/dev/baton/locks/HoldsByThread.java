@@ -9,13 +9,13 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Which thread took which of a session's holds, to explain a self-deadlock and refuse an upgrade. It grants nothing. */
-final class TakenHolds {
+final class HoldsByThread {
     private record Key(Thread thread, String path) {}
 
     private final Map<Key, List<NodeHold>> holds = new ConcurrentHashMap<>();
 
-    static TakenHolds of(Core core) {
-        return core.shared(TakenHolds.class, TakenHolds::new);
+    static HoldsByThread of(Core core) {
+        return core.shared(HoldsByThread.class, HoldsByThread::new);
     }
 
     void add(NodeHold hold) {

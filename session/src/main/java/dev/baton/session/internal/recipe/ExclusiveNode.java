@@ -1,13 +1,14 @@
-package dev.baton.election;
+package dev.baton.session.internal.recipe;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.BatonException;
+import dev.baton.session.EndReason;
 import dev.baton.session.LimitExceededException;
 import dev.baton.session.internal.client.Call;
-import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.client.Session;
 import dev.baton.session.internal.runtime.Backoff;
+import dev.baton.session.internal.runtime.Retry;
 import dev.baton.session.internal.runtime.Scope;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Request;
@@ -26,19 +27,25 @@ import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One try at the master node, from the transaction that creates it to its confirmed removal. Whatever replies are lost
- * and whatever is deleted by hand, it never removes another's master node and never leaves its own behind.
+ * One try at a node whose name is the same for everybody, so that at most one client has it: an election's master, a
+ * schedule's runner, a shard's owner. Whatever replies are lost and whatever is deleted by hand, it never removes another's
+ * node and never leaves its own behind.
  *
- * <p>ZooKeeper cannot check who owns a node, so three checks stand for "still mine". The companion exists, so its
- * parent, the epoch node, has not been made anew. The epoch is at the version that it had when the master node was seen
- * to be ours, so nobody has won since. And the master node exists.
+ * <pre>
+ * UNSETTLED -> MADE -> REMOVING -> GONE
+ * </pre>
+ *
+ * <p>ZooKeeper cannot check who owns a node, so the transaction that creates it does two more things. It writes a
+ * persistent <i>epoch</i> node at a known version, and creates a uniquely named <i>companion</i> below that. Three checks
+ * then stand for "still mine": the companion exists, so the epoch node has not been made anew; the epoch is at the
+ * version that we left it at, so nobody has won since; and the node exists.
  */
-final class Claim {
+public final class ExclusiveNode {
     /** Nothing but {@code stuck} is called after {@link #giveUp}. The session's end is not reported. */
-    interface Listener {
+    public interface Listener {
         void won();
 
-        /** Nothing of this claim exists, and it is over. */
+        /** Nothing of this try exists, and it is over. */
         void beaten();
 
         /** Someone else deleted one of its nodes. */
@@ -50,6 +57,9 @@ final class Claim {
         void stuck(BatonException why);
     }
 
+    /** The companion is a child of the epoch node, with a name that no other try has. */
+    public record Nodes(String node, String epoch, String companion) {}
+
     private enum State {
         /** Sent, or being looked for after a lost reply. */
         UNSETTLED,
@@ -60,37 +70,45 @@ final class Claim {
     }
 
     /** The three nodes in one state of the tree. */
-    private record Sight(
-            Request.@Nullable Node master, Request.@Nullable Node epoch, Request.@Nullable Node companion) {}
+    private record Snapshot(
+            Request.@Nullable Node node, Request.@Nullable Node epoch, Request.@Nullable Node companion) {}
 
     private final Session session;
-    private final Layout layout;
+    private final Nodes nodes;
     private final byte[] record;
-    private final String companion;
+    private final byte[] takenEpoch;
     private final Listener listener;
     private final Scope lifetime = new Scope();
     private final Scope watching = new Scope();
     private final CompletableFuture<Void> gone = new CompletableFuture<>();
+    private final Retry retry;
     private State state = State.UNSETTLED;
     private @Nullable Call<?> sent;
     private boolean wanted = true;
     private long token;
     private int epochVersion;
-    private int refusals;
 
-    Claim(Session session, Layout layout, Nomination nomination, Listener listener) {
+    /**
+     * Describes the try.
+     *
+     * @param record the node's data, which no other try may share
+     * @param takenEpoch the data that winning writes to the epoch node
+     */
+    public ExclusiveNode(Session session, Nodes nodes, byte[] record, byte[] takenEpoch, Listener listener) {
         this.session = session;
-        this.layout = layout;
-        this.record = nomination.toBytes();
-        this.companion = layout.companion(nomination.attempt());
+        this.nodes = nodes;
+        this.record = record;
+        this.takenEpoch = takenEpoch;
         this.listener = listener;
+        this.retry = session.core().newRetry(Backoff.REPAIR);
+        lifetime.hold(retry);
     }
 
     /** Tries to win from this version of the epoch, which is empty if there is no epoch node. */
-    void send(OptionalInt epoch) {
+    public void take(OptionalInt epoch) {
         try {
-            lifetime.hold(session.reserveEphemeral(layout.master()));
-            lifetime.hold(session.reserveEphemeral(companion));
+            lifetime.hold(session.reserveEphemeral(nodes.node()));
+            lifetime.hold(session.reserveEphemeral(nodes.companion()));
         } catch (LimitExceededException e) {
             finish();
             listener.failed(e);
@@ -99,10 +117,10 @@ final class Claim {
         lifetime.hold(session.onEnd(this::finish));
         List<Op> ops = withEpoch(epoch.isPresent());
         int bump = ops.size();
-        ops.add(Op.setData(layout.epoch(), Layout.claimedEpoch(), epoch.orElse(0)));
+        ops.add(Op.setData(nodes.epoch(), takenEpoch, epoch.orElse(0)));
         ops.add(createCompanion());
         // Last, so that even a loser finds out whether it has every right that winning takes.
-        ops.add(Op.create(layout.master(), record, CreateMode.EPHEMERAL));
+        ops.add(Op.create(nodes.node(), record, CreateMode.EPHEMERAL));
         Request.Write request = new Request.Write(ops);
         sent = session.send(request, result -> {
             if (result.isOk()) {
@@ -118,29 +136,29 @@ final class Claim {
         });
     }
 
-    /** The zxid of the winning transaction. */
-    long token() {
-        return token;
-    }
-
-    /** Checks that pass only while the master node is this claim's. */
-    List<Op> guards() {
-        return List.of(Op.check(companion), Op.check(layout.epoch(), epochVersion), Op.check(layout.master()));
+    /** Begins the winner's grant, whose token is the zxid of the winning transaction. The lease must allow one. */
+    public LeasedGrant grant(String what, Consumer<EndReason> onEnd) {
+        List<Op> guards =
+                List.of(Op.check(nodes.companion()), Op.check(nodes.epoch(), epochVersion), Op.check(nodes.node()));
+        return LeasedGrant.begin(session, what, token, guards, onEnd);
     }
 
     /**
-     * For a master whose work has stopped: tells the successor that it need not wait. {@link #giveUp} must follow.
+     * Removes the node and leaves a message for the next winner in the epoch node. {@link #giveUp} must follow. If the
+     * nodes are not as they were left, they are removed without the message.
      *
-     * @param place the candidate's own node, whose delete would otherwise be one more commit ahead of the successor's
+     * @param alongside more operations for the same transaction
      */
-    void stepDownCleanly(String place) {
+    public void release(byte[] releasedEpoch, List<Op> alongside) {
         if (state == State.MADE) {
-            remove(List.of(Op.setData(layout.epoch(), Layout.releasedEpoch(), epochVersion), Op.delete(place)));
+            List<Op> ops = new ArrayList<>(List.of(Op.setData(nodes.epoch(), releasedEpoch, epochVersion)));
+            ops.addAll(alongside);
+            remove(ops);
         }
     }
 
-    /** Removes whatever exists of this claim, at any stage, and completes when that is done. */
-    CompletableFuture<Void> giveUp() {
+    /** Removes whatever exists of this try, at any stage, and completes when that is done. */
+    public CompletableFuture<Void> giveUp() {
         wanted = false;
         watching.reset();
         if (state == State.MADE) {
@@ -151,18 +169,18 @@ final class Claim {
         return gone;
     }
 
-    private void settle(Sight sight) {
-        boolean mine = isMine(sight);
-        if (!mine && sight.companion() == null) {
+    private void settle(Snapshot snapshot) {
+        boolean mine = isMine(snapshot);
+        if (!mine && snapshot.companion() == null) {
             lose();
         } else if (mine
-                && sight.companion() != null
-                && requireNonNull(sight.epoch()).stat().getMzxid()
-                        == sight.companion().stat().getCzxid()) {
-            win(sight.epoch().stat());
+                && snapshot.companion() != null
+                && requireNonNull(snapshot.epoch()).stat().getMzxid()
+                        == snapshot.companion().stat().getCzxid()) {
+            win(snapshot.epoch().stat());
         } else {
             state = State.REMOVING;
-            tidy(sight);
+            tidy(snapshot);
             tell(listener::damaged);
         }
     }
@@ -177,8 +195,8 @@ final class Claim {
         }
         listener.won();
         if (wanted) {
-            watch(layout.master());
-            watch(companion);
+            watch(nodes.node());
+            watch(nodes.companion());
         }
     }
 
@@ -208,48 +226,48 @@ final class Claim {
     }
 
     private void remove() {
-        remove(List.of(Op.check(layout.epoch(), epochVersion)));
+        remove(List.of(Op.check(nodes.epoch(), epochVersion)));
     }
 
     /** The operations must test the epoch's version. The two deletes are the other two guards. */
     private void remove(List<Op> first) {
         state = State.REMOVING;
         List<Op> ops = new ArrayList<>(first);
-        ops.add(Op.delete(layout.master()));
-        ops.add(Op.delete(companion));
+        ops.add(Op.delete(nodes.node()));
+        ops.add(Op.delete(nodes.companion()));
         write(ops, this::finish);
     }
 
     /** The next step of a removal that did not find the nodes as it had left them. */
-    private void tidy(Sight sight) {
-        if (!isMine(sight)) {
-            if (sight.companion() == null) {
+    private void tidy(Snapshot snapshot) {
+        if (!isMine(snapshot)) {
+            if (snapshot.companion() == null) {
                 finish();
             } else {
-                write(List.of(Op.delete(companion)), this::finish);
+                write(List.of(Op.delete(nodes.companion())), this::finish);
             }
-        } else if (sight.companion() == null) {
-            // Without a companion no delete is safe, and the master node would block everyone for the session's life.
-            List<Op> ops = withEpoch(sight.epoch() != null);
+        } else if (snapshot.companion() == null) {
+            // Without a companion no delete is safe, and the node would block everyone for the session's life.
+            List<Op> ops = withEpoch(snapshot.epoch() != null);
             ops.add(createCompanion());
             write(ops, () -> inspect(this::tidy));
         } else {
-            epochVersion = requireNonNull(sight.epoch()).stat().getVersion();
+            epochVersion = requireNonNull(snapshot.epoch()).stat().getVersion();
             remove();
         }
     }
 
-    private boolean isMine(Sight sight) {
-        Request.Node master = sight.master();
-        if (master == null || master.stat().getEphemeralOwner() != session.id()) {
+    private boolean isMine(Snapshot snapshot) {
+        Request.Node node = snapshot.node();
+        if (node == null || node.stat().getEphemeralOwner() != session.id()) {
             return false;
         }
         // The zxids survive a rewrite by hand; the record survives a lost reply and a deleted companion.
-        long made = master.stat().getCzxid();
+        long made = node.stat().getCzxid();
         return made == token
-                || (sight.companion() != null
-                        && made == sight.companion().stat().getCzxid())
-                || Arrays.equals(master.data(), record);
+                || (snapshot.companion() != null
+                        && made == snapshot.companion().stat().getCzxid())
+                || Arrays.equals(node.data(), record);
     }
 
     private void write(List<Op> ops, Runnable then) {
@@ -265,8 +283,8 @@ final class Claim {
         });
     }
 
-    private void inspect(Consumer<Sight> then) {
-        Request.GetMany read = new Request.GetMany(List.of(layout.master(), layout.epoch(), companion));
+    private void inspect(Consumer<Snapshot> then) {
+        Request.GetMany read = new Request.GetMany(List.of(nodes.node(), nodes.epoch(), nodes.companion()));
         session.retrying(read, result -> {
             if (!result.isOk()) {
                 refused(read, result, () -> inspect(then));
@@ -279,29 +297,28 @@ final class Claim {
                     return;
                 }
             }
-            then.accept(new Sight(
+            then.accept(new Snapshot(
                     nodes.get(0).answer(), nodes.get(1).answer(), nodes.get(2).answer()));
         });
     }
 
-    private void refused(Request<?> request, Result<?> result, Runnable retry) {
+    private void refused(Request<?> request, Result<?> result, Runnable again) {
         if (!session.hasEnded()) {
-            Core core = session.core();
-            lifetime.hold(core.loop().schedule(Backoff.REPAIR.nanosAfter(++refusals, core.random()), retry));
-            listener.stuck(core.error(request, result));
+            retry.later(again);
+            listener.stuck(session.core().error(request, result));
         }
     }
 
     private List<Op> withEpoch(boolean exists) {
         List<Op> ops = new ArrayList<>();
         if (!exists) {
-            ops.add(Op.create(layout.epoch(), Layout.claimedEpoch(), CreateMode.PERSISTENT));
+            ops.add(Op.create(nodes.epoch(), takenEpoch, CreateMode.PERSISTENT));
         }
         return ops;
     }
 
     private Op createCompanion() {
-        return Op.create(companion, Op.NO_DATA, CreateMode.EPHEMERAL);
+        return Op.create(nodes.companion(), Op.NO_DATA, CreateMode.EPHEMERAL);
     }
 
     private static boolean isConflict(Result<?> result) {

@@ -1,7 +1,8 @@
-package dev.baton.election;
+package dev.baton.election.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.election.CandidateState;
 import dev.baton.session.BatonException;
 import dev.baton.session.EndReason;
 import dev.baton.session.Grant;
@@ -25,12 +26,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What a candidate's state machine shows to other threads and to the meters. Written on the loop; read anywhere. */
-final class Status {
-    private static final Logger LOG = LoggerFactory.getLogger(Status.class);
+final class CandidateStatus {
+    private static final Logger LOG = LoggerFactory.getLogger(CandidateStatus.class);
 
     private final Loop loop;
-    private final Layout layout;
-    private final Duties duties;
+    private final ElectionNodes nodes;
+    private final TermCallbacks callbacks;
     private final Scope gauges = new Scope();
     private final Counter won;
     private final Map<EndReason, Counter> ended = new EnumMap<>(EndReason.class);
@@ -42,13 +43,13 @@ final class Status {
     private volatile @Nullable BatonException failure;
     private volatile long lastKnewMaster;
 
-    Status(Core core, Layout layout, Duties duties) {
+    CandidateStatus(Core core, ElectionNodes nodes, TermCallbacks callbacks) {
         this.loop = core.loop();
-        this.layout = layout;
-        this.duties = duties;
+        this.nodes = nodes;
+        this.callbacks = callbacks;
         this.lastKnewMaster = loop.now();
         Meters meters = core.meters();
-        Tags tags = meters.pathTag("election", layout.path());
+        Tags tags = meters.pathTag("election", nodes.path());
         won = meters.counter("baton.election.terms.won", "Terms as master that began", tags);
         for (EndReason reason : EndReason.values()) {
             Tags tagged = tags.and("reason", Text.tag(reason));
@@ -58,7 +59,7 @@ final class Status {
     }
 
     void openGauges(Meters meters) {
-        Tags tags = meters.pathTag("election", layout.path());
+        Tags tags = meters.pathTag("election", nodes.path());
         gauges.hold(meters.gauge(
                 "baton.election.master", "1 while master", tags, Meters.Merge.SUM, () -> isMaster() ? 1 : 0));
         gauges.hold(meters.gauge(
@@ -106,8 +107,8 @@ final class Status {
         BatonException earlier = failure;
         failure = cause;
         if (earlier == null || earlier.getClass() != cause.getClass()) {
-            LOG.error("Cannot stand in the election at {}: {}", layout.path(), cause.getMessage());
-            duties.report(cause);
+            LOG.error("Cannot stand in the election at {}: {}", nodes.path(), cause.getMessage());
+            callbacks.report(cause);
         }
         changes.signal();
     }
@@ -129,7 +130,7 @@ final class Status {
         }
         // A lease can lapse before the state machine hears of it.
         boolean justEnded = shown == CandidateState.MASTER || shown == CandidateState.IN_DOUBT;
-        return justEnded || !duties.finished().isDone() ? CandidateState.STEPPING_DOWN : shown;
+        return justEnded || !callbacks.finished().isDone() ? CandidateState.STEPPING_DOWN : shown;
     }
 
     Optional<Grant> leadership() {

@@ -1,5 +1,8 @@
-package dev.baton.election;
+package dev.baton.election.internal;
 
+import dev.baton.election.Candidate;
+import dev.baton.election.CandidateState;
+import dev.baton.election.Election;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.DeadlineExceededException;
@@ -19,26 +22,26 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /** The face of a {@link Candidacy} for callers' threads. */
 final class JoinedElection implements Election {
     private final Core core;
-    private final Layout layout;
+    private final ElectionNodes nodes;
     private final ElectionBuilder.Settings settings;
-    private final Duties duties;
-    private final Status status;
+    private final TermCallbacks callbacks;
+    private final CandidateStatus status;
     private final Candidacy candidacy;
     private final AtomicBoolean closed = new AtomicBoolean();
     private final CompletableFuture<Void> workStopped = new CompletableFuture<>();
     private final CompletableFuture<Void> nodesGone = new CompletableFuture<>();
 
-    private JoinedElection(Core core, Layout layout, ElectionBuilder.Settings settings, Duties duties) {
+    private JoinedElection(Core core, ElectionNodes nodes, ElectionBuilder.Settings settings, TermCallbacks callbacks) {
         this.core = core;
-        this.layout = layout;
+        this.nodes = nodes;
         this.settings = settings;
-        this.duties = duties;
-        this.status = new Status(core, layout, duties);
-        this.candidacy = new Candidacy(core, layout, settings, duties, status);
+        this.callbacks = callbacks;
+        this.status = new CandidateStatus(core, nodes, callbacks);
+        this.candidacy = new Candidacy(core, nodes, settings, callbacks, status);
     }
 
-    static Election start(Core core, Layout layout, ElectionBuilder.Settings settings, Duties duties) {
-        JoinedElection election = new JoinedElection(core, layout, settings, duties);
+    static Election start(Core core, ElectionNodes nodes, ElectionBuilder.Settings settings, TermCallbacks callbacks) {
+        JoinedElection election = new JoinedElection(core, nodes, settings, callbacks);
         election.status.openGauges(core.meters());
         core.loop().execute(election.candidacy::start);
         return election;
@@ -65,8 +68,8 @@ final class JoinedElection implements Election {
                     });
                     return leadership();
                 })
-                .orElseThrow(() -> new DeadlineExceededException("Not master of " + layout.path() + " within "
-                        + deadline + "; the candidate's state is " + Text.tag(state())));
+                .orElseThrow(() -> new DeadlineExceededException("Not master of " + nodes.path() + " within " + deadline
+                        + "; the candidate's state is " + Text.tag(state())));
     }
 
     @Override
@@ -87,13 +90,13 @@ final class JoinedElection implements Election {
     @Override
     public List<Candidate> candidates(Duration timeout) throws InterruptedException {
         checkOpen();
-        return layout.listCandidates(new BlockingClient(core, Deadline.after(timeout)));
+        return nodes.listCandidates(new BlockingClient(core, Deadline.after(timeout)));
     }
 
     @Override
     public void close() {
         leave();
-        if (!duties.isCaller()) {
+        if (!callbacks.isCaller()) {
             Deadline.after(Duration.ofNanos(settings.stepDownTimeout())).awaitUninterruptibly(workStopped);
         }
     }
@@ -110,7 +113,7 @@ final class JoinedElection implements Election {
         if (closed.compareAndSet(false, true)) {
             core.loop().execute(() -> {
                 Futures.onDone(candidacy.leave(), () -> nodesGone.complete(null));
-                Futures.onDone(duties.finished(), () -> workStopped.complete(null));
+                Futures.onDone(callbacks.finished(), () -> workStopped.complete(null));
             });
             status.changes().signal();
         }
@@ -119,13 +122,13 @@ final class JoinedElection implements Election {
 
     private void checkOpen() {
         if (closed.get()) {
-            throw new ClosedException("The election at " + layout.path() + " is closed");
+            throw new ClosedException("The election at " + nodes.path() + " is closed");
         }
         core.checkOpen();
     }
 
     @Override
     public String toString() {
-        return "Election[" + layout.path() + ", " + Text.quote(settings.id()) + ", " + state() + "]";
+        return "Election[" + nodes.path() + ", " + Text.quote(settings.id()) + ", " + state() + "]";
     }
 }

@@ -1,4 +1,4 @@
-package dev.baton.election;
+package dev.baton.election.internal;
 
 import dev.baton.session.internal.client.Session;
 import dev.baton.session.internal.runtime.Scope;
@@ -9,21 +9,21 @@ import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher.Event.EventType;
 
 /**
- * Lets a standby claim right after a clean step-down, without reading the epoch first.
+ * Lets a standby try for the master node right after a clean step-down, without reading the epoch first.
  *
  * <p>Only a clean step-down writes the epoch and deletes the master node in one transaction, so two such events with one
- * zxid prove it. If the epoch has been written again since, the claim fails on its version.
+ * zxid prove it. If the epoch has been written again since, the try fails on its version.
  */
 final class StepDownWatch {
     private int versionSeen;
     private long writtenAt = WatchedEvent.NO_ZXID;
 
     /** Watches until the scope is reset. An epoch that is missing, unreadable or foreign is left for a bid to find. */
-    StepDownWatch(Scope scope, Session session, Layout layout) {
-        session.read(scope, new Request.GetData(layout.epoch(), true), unusable -> {}, epoch -> {
-            if (epoch != null && !layout.isReleased(epoch)) {
+    StepDownWatch(Scope scope, Session session, ElectionNodes nodes) {
+        session.read(scope, new Request.GetData(nodes.epoch(), true), unusable -> {}, epoch -> {
+            if (epoch != null && !nodes.isReleased(epoch)) {
                 versionSeen = epoch.stat().getVersion();
-                scope.hold(session.watch(layout.epoch(), WatchKind.DATA, this::see));
+                scope.hold(session.watch(nodes.epoch(), WatchKind.DATA, this::see));
             }
         });
     }

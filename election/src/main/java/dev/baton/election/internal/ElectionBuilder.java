@@ -1,8 +1,11 @@
-package dev.baton.election;
+package dev.baton.election.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.election.Election;
+import dev.baton.election.ElectionListener;
+import dev.baton.election.LeaderTask;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.LimitExceededException;
 import dev.baton.session.internal.client.Core;
@@ -14,14 +17,14 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Collects and checks a candidate's options. */
-final class ElectionBuilder implements Election.Builder {
+public final class ElectionBuilder implements Election.Builder {
     static final int DATA_BYTES = 4096;
 
     /** The times are in nanoseconds. */
     record Settings(String id, String data, long takeoverDelay, long rejoinDelay, long stepDownTimeout) {}
 
     private final Core core;
-    private final Layout layout;
+    private final ElectionNodes nodes;
     private String id;
     private String data = "";
     private @Nullable ElectionListener listener;
@@ -30,9 +33,9 @@ final class ElectionBuilder implements Election.Builder {
     private long rejoinDelay = TimeUnit.SECONDS.toNanos(1);
     private long stepDownTimeout = TimeUnit.SECONDS.toNanos(10);
 
-    ElectionBuilder(Core core, Layout layout) {
+    public ElectionBuilder(Core core, ElectionNodes nodes) {
         this.core = core;
-        this.layout = layout;
+        this.nodes = nodes;
         this.id = Text.printable(core.settings().clientName());
     }
 
@@ -86,7 +89,7 @@ final class ElectionBuilder implements Election.Builder {
     public Election join() {
         core.checkOpen();
         Settings settings = new Settings(id, data, takeoverDelay, rejoinDelay, stepDownTimeout);
-        return JoinedElection.start(core, layout, settings, new Duties(core, layout, listener, task));
+        return JoinedElection.start(core, nodes, settings, new TermCallbacks(core, nodes, listener, task));
     }
 
     private static String within(int limit, String name, String text) {

@@ -1,5 +1,6 @@
-package dev.baton.election;
+package dev.baton.election.internal;
 
+import dev.baton.election.CandidateState;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.EndReason;
@@ -9,12 +10,16 @@ import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.client.Lease;
 import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.recipe.ExclusiveNode;
 import dev.baton.session.internal.recipe.LeasedGrant;
 import dev.baton.session.internal.runtime.Backoff;
 import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Retry;
 import dev.baton.session.internal.runtime.Scope;
+import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.WatchKind;
+import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -23,71 +28,80 @@ import org.apache.zookeeper.Watcher.Event.EventType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One candidate's state machine. It runs on the loop, and each change of state silences the timers, watches and reads of
- * the last, so no stale callback can act.
+ * One candidate in an election. It makes its own node, tries to create the master node, and otherwise stands by until
+ * that node goes. Its invariant: a term is valid only while the master node is this candidate's, and after a clean
+ * step-down that node stays until the user's listener and task have finished.
+ *
+ * <p>Each change of state silences the timers, watches and reads of the last, so no stale callback can act.
  *
  * <pre>
- * Resting -> Joining -> Bidding -> Claiming -> TakingOver -> Leading -> SteppingDown
- *    ^                     ^         | ^
- *    |                     |         v | (a clean step-down)
- *    |                     +------ Standby
+ * Resting -> Joining -> Bidding -> Trying -> TakingOver -> Leading -> SteppingDown
+ *    ^                     ^        | ^
+ *    |                     |        v | (a clean step-down)
+ *    |                     +----- Standby
  *    +-- Clearing (from any of those) -> Closed
  * </pre>
  */
-final class Candidacy implements Core.Observer, Place.Listener, Claim.Listener {
+final class Candidacy implements Core.Observer, CandidateNode.Listener, ExclusiveNode.Listener {
     /** Even with no rejoin delay, one that resigns stays out for long enough that another can win. */
     private static final long HEAD_START = TimeUnit.MILLISECONDS.toNanos(250);
 
     private sealed interface State {}
 
-    /** A state with a candidate's node and no claim. */
+    /** A state with a candidate's node and no try at the master node. */
     private sealed interface Placed extends State {
-        Place place();
+        CandidateNode place();
     }
 
     private record Resting() implements State {}
 
-    private record Joining(Place place) implements Placed {}
+    private record Joining(CandidateNode place) implements Placed {}
 
-    /** Reading the epoch before a claim, or the master node after a lost one. */
-    private record Bidding(Place place) implements Placed {}
+    /** Reading the epoch before a try at the master node, or the master node after a lost one. */
+    private record Bidding(CandidateNode place) implements Placed {}
 
-    private record Standby(Place place) implements Placed {}
+    private record Standby(CandidateNode place) implements Placed {}
 
-    private record Claiming(Place place, Claim claim, long delay, long since) implements State {}
+    private record Trying(CandidateNode place, ExclusiveNode master, long delay, long since) implements State {}
 
     /** Holding the master node, and waiting for the takeover delay and then for a lease. */
-    private record TakingOver(Place place, Claim claim) implements State {}
+    private record TakingOver(CandidateNode place, ExclusiveNode master) implements State {}
 
-    private record Leading(Place place, Claim claim, LeasedGrant term) implements State {}
+    private record Leading(CandidateNode place, ExclusiveNode master, LeasedGrant term) implements State {}
 
     /** Keeping the master node until the listener and the task have finished. */
     private record SteppingDown() implements State {}
 
-    /** Removing this attempt's nodes. */
+    /** Removing this try's nodes. */
     private record Clearing() implements State {}
 
     private record Closed() implements State {}
 
     private final Core core;
-    private final Layout layout;
+    private final ElectionNodes nodes;
     private final ElectionBuilder.Settings settings;
-    private final Duties duties;
-    private final Status status;
+    private final TermCallbacks callbacks;
+    private final CandidateStatus status;
+    private final Retry retry;
     private final Scope scope = new Scope();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private Subscription sessionEvents = () -> {};
     private State state = new Resting();
     private boolean leaving;
     private boolean sawElection;
-    private int failures;
 
-    Candidacy(Core core, Layout layout, ElectionBuilder.Settings settings, Duties duties, Status status) {
+    Candidacy(
+            Core core,
+            ElectionNodes nodes,
+            ElectionBuilder.Settings settings,
+            TermCallbacks callbacks,
+            CandidateStatus status) {
         this.core = core;
-        this.layout = layout;
+        this.nodes = nodes;
         this.settings = settings;
-        this.duties = duties;
+        this.callbacks = callbacks;
         this.status = status;
+        this.retry = core.newRetry(Backoff.REPAIR);
     }
 
     void start() {
@@ -110,7 +124,7 @@ final class Candidacy implements Core.Observer, Place.Listener, Claim.Listener {
         scope.reset();
         state = next;
         if (next instanceof Standby || next instanceof TakingOver) {
-            failures = 0;
+            retry.succeeded();
             status.recovered();
         }
         show();
@@ -121,67 +135,67 @@ final class Candidacy implements Core.Observer, Place.Listener, Claim.Listener {
             managerStopped();
             return;
         }
-        Nomination nomination = new Nomination(core.uniqueId(), settings.id(), settings.data());
-        Place place = new Place(core.session(), layout, nomination, this);
+        CandidateRecord record = new CandidateRecord(core.uniqueId(), settings.id(), settings.data());
+        CandidateNode place = new CandidateNode(core.session(), nodes, record, this);
         enter(new Joining(place));
         place.take();
     }
 
     /** A newcomer bids even if there is a master: losing shows that it has the rights to win. */
     @Override
-    public void placed(Place place) {
+    public void placed(CandidateNode place) {
         bid(place);
     }
 
-    private void bid(Place place) {
+    private void bid(CandidateNode place) {
         enter(new Bidding(place));
         long since = core.loop().now();
-        place.session().read(scope, new Request.GetData(layout.epoch(), false), this::failed, epoch -> {
+        place.session().read(scope, new Request.GetData(nodes.epoch(), false), this::failed, epoch -> {
             // No epoch means a first master, unless the tree has vanished from under an earlier one.
-            boolean nobodyAtWork = epoch == null ? !sawElection : layout.isReleased(epoch);
+            boolean nobodyAtWork = epoch == null ? !sawElection : nodes.isReleased(epoch);
             sawElection = true;
             OptionalInt version = epoch == null
                     ? OptionalInt.empty()
                     : OptionalInt.of(epoch.stat().getVersion());
-            claim(place, version, nobodyAtWork ? 0 : settings.takeoverDelay(), since);
+            takeMaster(place, version, nobodyAtWork ? 0 : settings.takeoverDelay(), since);
         });
     }
 
-    private void claim(Place place, OptionalInt epochVersion, long delay, long since) {
-        Claim claim = new Claim(place.session(), layout, place.nomination(), this);
-        enter(new Claiming(place, claim, delay, since));
-        claim.send(epochVersion);
+    private void takeMaster(CandidateNode place, OptionalInt epochVersion, long delay, long since) {
+        ExclusiveNode master = nodes.masterNode(place.session(), place.record(), this);
+        enter(new Trying(place, master, delay, since));
+        master.take(epochVersion);
     }
 
     @Override
     public void beaten() {
-        Place place = ((Claiming) state).place();
+        CandidateNode place = ((Trying) state).place();
         enter(new Bidding(place));
         lookAtMaster(place);
     }
 
-    private void lookAtMaster(Place place) {
+    private void lookAtMaster(CandidateNode place) {
         boolean watch = place.isAtFront();
-        place.session().read(scope, new Request.GetData(layout.master(), watch), this::failed, master -> {
+        place.session().read(scope, new Request.GetData(nodes.master(), watch), this::failed, master -> {
             if (master == null) {
                 bid(place);
             } else {
-                layout.checkEphemeral(master);
+                nodes.checkEphemeral(master);
                 standBy(place, watch);
             }
         });
     }
 
-    private void standBy(Place place, boolean watching) {
+    private void standBy(CandidateNode place, boolean watching) {
         enter(new Standby(place));
         if (watching) {
-            StepDownWatch stepDown = new StepDownWatch(scope, place.session(), layout);
-            scope.hold(place.session().watch(layout.master(), WatchKind.DATA, event -> {
+            StepDownWatch stepDown = new StepDownWatch(scope, place.session(), nodes);
+            scope.hold(place.session().watch(nodes.master(), WatchKind.DATA, event -> {
                 OptionalInt released = stepDown.releasedVersion(event);
                 if (event.getType() != EventType.NodeDeleted) {
                     lookAtMaster(place);
                 } else if (released.isPresent()) {
-                    claim(place, released, 0, core.loop().now());
+                    takeMaster(place, released, 0, core.loop().now());
                 } else {
                     bid(place);
                 }
@@ -195,59 +209,58 @@ final class Candidacy implements Core.Observer, Place.Listener, Claim.Listener {
 
     @Override
     public void won() {
-        Claiming winner = (Claiming) state;
-        enter(new TakingOver(winner.place(), winner.claim()));
+        Trying winner = (Trying) state;
+        enter(new TakingOver(winner.place(), winner.master()));
         after(winner.delay(), () -> lead(winner));
     }
 
-    private void lead(Claiming winner) {
+    private void lead(Trying winner) {
         Lease lease = winner.place().session().lease();
         if (!lease.canGrant()) {
             scope.hold(lease.whenGrantable(() -> lead(winner)));
             return;
         }
-        Claim claim = winner.claim();
-        LeasedGrant term = LeasedGrant.begin(
-                winner.place().session(),
-                "The term as master of " + layout.path(),
-                claim.token(),
-                claim.guards(),
-                this::termEnded);
+        ExclusiveNode master = winner.master();
+        LeasedGrant term = master.grant("The term as master of " + nodes.path(), this::termEnded);
         Grant usersView = status.termBegan(term, winner.since());
-        enter(new Leading(winner.place(), claim, term));
-        duties.begin(term, usersView);
+        enter(new Leading(winner.place(), master, term));
+        callbacks.begin(term, usersView);
     }
 
     /** The only way out of {@link Leading}. */
     private void termEnded(EndReason reason) {
         Leading last = (Leading) state;
         status.termEnded(reason);
-        duties.end(reason);
+        callbacks.end(reason);
         // A manager that is closing ends its grants first, while the session still stands.
         boolean managerClosing =
                 reason == EndReason.SESSION_ENDED && !last.place().session().hasEnded();
         if (reason == EndReason.RELEASED || managerClosing) {
             long rest = Math.max(settings.rejoinDelay(), HEAD_START);
             enter(new SteppingDown());
-            scope.after(duties.finished(), () -> {
-                last.claim().stepDownCleanly(last.place().path());
-                clear(last.place(), last.claim(), rest);
+            scope.after(callbacks.finished(), () -> {
+                // The candidate's node goes too, or its delete would be one more commit ahead of the successor's.
+                last.master()
+                        .release(
+                                ElectionNodes.releasedEpoch(),
+                                List.of(Op.delete(last.place().path())));
+                clear(last.place(), last.master(), rest);
             });
             if (state instanceof SteppingDown) {
-                holdOffice(last, core.loop().now() + settings.stepDownTimeout(), rest);
+                keepMasterNode(last, core.loop().now() + settings.stepDownTimeout(), rest);
             }
         } else {
-            clear(last.place(), last.claim(), settings.rejoinDelay());
+            clear(last.place(), last.master(), settings.rejoinDelay());
         }
     }
 
-    private void holdOffice(Leading last, long until, long rest) {
+    private void keepMasterNode(Leading last, long until, long rest) {
         long left = Math.min(
                 until - core.loop().now(), last.place().session().lease().nanosLeft());
         if (left > 0) {
-            after(left, () -> holdOffice(last, until, rest));
+            after(left, () -> keepMasterNode(last, until, rest));
         } else {
-            clear(last.place(), last.claim(), rest);
+            clear(last.place(), last.master(), rest);
         }
     }
 
@@ -270,7 +283,7 @@ final class Candidacy implements Core.Observer, Place.Listener, Claim.Listener {
     @Override
     public void failed(BatonException cause) {
         status.failed(cause);
-        withdraw(EndReason.RELEASED, Backoff.REPAIR.nanosAfter(++failures, core.random()));
+        withdraw(EndReason.RELEASED, retry.nextDelay());
     }
 
     @Override
@@ -278,23 +291,23 @@ final class Candidacy implements Core.Observer, Place.Listener, Claim.Listener {
         status.failed(why);
     }
 
-    /** Ends the present attempt, unless it is ending already. */
+    /** Ends the present try, unless it is ending already. */
     private void withdraw(EndReason reason, long rest) {
         if (state instanceof Leading leading) {
             leading.term().end(reason);
         } else if (state instanceof TakingOver winner) {
-            clear(winner.place(), winner.claim(), rest);
-        } else if (state instanceof Claiming claiming) {
-            clear(claiming.place(), claiming.claim(), rest);
+            clear(winner.place(), winner.master(), rest);
+        } else if (state instanceof Trying claiming) {
+            clear(claiming.place(), claiming.master(), rest);
         } else if (state instanceof Placed placed) {
             clear(placed.place(), null, rest);
         }
     }
 
-    private void clear(Place place, @Nullable Claim claim, long rest) {
+    private void clear(CandidateNode place, @Nullable ExclusiveNode master, long rest) {
         enter(new Clearing());
-        CompletableFuture<?> claimGone = claim == null ? CompletableFuture.completedFuture(true) : claim.giveUp();
-        scope.after(claimGone, () -> scope.after(place.leave(), () -> rest(rest)));
+        CompletableFuture<?> masterGone = master == null ? CompletableFuture.completedFuture(true) : master.giveUp();
+        scope.after(masterGone, () -> scope.after(place.leave(), () -> rest(rest)));
     }
 
     private void rest(long nanos) {
@@ -305,8 +318,8 @@ final class Candidacy implements Core.Observer, Place.Listener, Claim.Listener {
             return;
         }
         enter(new Resting());
-        scope.after(duties.finished(), () -> {
-            int failedTerms = duties.failedTerms();
+        scope.after(callbacks.finished(), () -> {
+            int failedTerms = callbacks.failedTerms();
             long backoff = failedTerms == 0 ? 0 : Backoff.REPAIR.nanosAfter(failedTerms, core.random());
             scope.hold(core.loop().schedule(Math.max(nanos, backoff), this::stand));
         });

@@ -1,7 +1,10 @@
-package dev.baton.election;
+package dev.baton.election.internal;
 
+import dev.baton.election.Candidate;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.recipe.ExclusiveNode;
 import dev.baton.session.internal.recipe.StoredFormat;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Request;
@@ -12,7 +15,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** The nodes of one election. */
-record Layout(String path) {
+public record ElectionNodes(String path) {
     private static final StoredFormat EPOCH = new StoredFormat("election", 1);
     private static final String CLAIMED = "claimed";
     private static final String RELEASED = "released";
@@ -24,7 +27,7 @@ record Layout(String path) {
                     name -> name.substring(UUID_LENGTH))
             .thenComparing(Comparator.naturalOrder());
 
-    String master() {
+    public String master() {
         return path + "/master";
     }
 
@@ -32,9 +35,9 @@ record Layout(String path) {
         return path + "/epoch";
     }
 
-    /** Below the epoch node, so that while a companion stands the epoch's version cannot have started again. */
-    String companion(String attempt) {
-        return epoch() + "/" + attempt;
+    ExclusiveNode masterNode(Session session, CandidateRecord record, ExclusiveNode.Listener listener) {
+        var nodes = new ExclusiveNode.Nodes(master(), epoch(), epoch() + "/" + record.nonce());
+        return new ExclusiveNode(session, nodes, record.toBytes(), claimedEpoch(), listener);
     }
 
     String candidates() {
@@ -45,7 +48,7 @@ record Layout(String path) {
         return candidates() + "/" + name;
     }
 
-    static byte[] claimedEpoch() {
+    public static byte[] claimedEpoch() {
         return EPOCH.wrap(CLAIMED);
     }
 
@@ -59,28 +62,28 @@ record Layout(String path) {
     }
 
     /** Throws {@link IncompatibleException} for a master node that no session's end would remove. */
-    void checkEphemeral(Request.Node master) {
+    public void checkEphemeral(Request.Node master) {
         if (master.stat().getEphemeralOwner() == 0) {
             throw new IncompatibleException(master() + " is not ephemeral, so no candidate made it; delete it");
         }
     }
 
     /** The children that are candidates, oldest first. */
-    static List<String> inOrder(List<String> children) {
+    public static List<String> inOrder(List<String> children) {
         return children.stream()
                 .filter(name -> CANDIDATE.matcher(name).matches())
                 .sorted(ARRIVAL)
                 .toList();
     }
 
-    boolean exists(BlockingClient client) throws InterruptedException {
+    public boolean exists(BlockingClient client) throws InterruptedException {
         return client.synced()
                 .read(new Request.GetData(epoch(), false))
                 .filter(node -> EPOCH.matches(node.data()))
                 .isPresent();
     }
 
-    List<Candidate> listCandidates(BlockingClient client) throws InterruptedException {
+    public List<Candidate> listCandidates(BlockingClient client) throws InterruptedException {
         List<String> paths = inOrder(client.synced().children(candidates())).stream()
                 .map(this::candidate)
                 .toList();
@@ -89,8 +92,8 @@ record Layout(String path) {
                 .orElse(Op.NO_DATA);
         List<Candidate> found = new ArrayList<>();
         client.nodes(paths).forEach((nodePath, node) -> {
-            if (Nomination.isRecord(node.data())) {
-                found.add(Nomination.parse(nodePath, node.data())
+            if (CandidateRecord.isRecord(node.data())) {
+                found.add(CandidateRecord.parse(nodePath, node.data())
                         .asCandidate(node.stat(), Arrays.equals(node.data(), masterRecord)));
             }
         });

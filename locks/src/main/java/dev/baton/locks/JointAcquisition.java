@@ -12,29 +12,29 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Takes locks one after another, and gives all back if one fails or an earlier one is lost. Runs on the loop. */
-final class JointAttempt {
+final class JointAcquisition {
     private final List<FairLock> locks;
     private final boolean waits;
     private final Loop loop;
     private final List<NodeHold> taken = new ArrayList<>();
     private final List<CompletableFuture<?>> departures = new ArrayList<>();
     private final CompletableFuture<Void> leftLines = new CompletableFuture<>();
-    private final Attempt<JointHold> whole;
-    private @Nullable Attempt<NodeHold> current;
+    private final Acquisition<JointHold> whole;
+    private @Nullable Acquisition<NodeHold> current;
     private volatile String currentPath;
 
-    private JointAttempt(List<FairLock> locks, boolean waits) {
+    private JointAcquisition(List<FairLock> locks, boolean waits) {
         Core core = locks.get(0).core();
         this.locks = locks;
         this.waits = waits;
         this.loop = core.loop();
         this.currentPath = locks.get(0).path();
-        this.whole =
-                new Attempt<>(core, () -> currentPath, client -> LineListing.list(client, currentPath, 1), leftLines);
+        this.whole = new Acquisition<>(
+                core, () -> currentPath, client -> LineListing.list(client, currentPath, 1), leftLines);
     }
 
-    static Attempt<JointHold> start(List<FairLock> locks, boolean waits) {
-        JointAttempt joint = new JointAttempt(locks, waits);
+    static Acquisition<JointHold> start(List<FairLock> locks, boolean waits) {
+        JointAcquisition joint = new JointAcquisition(locks, waits);
         joint.loop.execute(joint::takeNext);
         Futures.onDone(joint.whole.outcome(), hold -> {}, error -> joint.loop.execute(() -> joint.giveBack(error)));
         return joint.whole;

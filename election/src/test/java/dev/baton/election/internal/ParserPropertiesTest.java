@@ -1,4 +1,4 @@
-package dev.baton.election;
+package dev.baton.election.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,20 +20,20 @@ import net.jqwik.api.constraints.Size;
 import org.apache.zookeeper.data.Stat;
 
 class ParserPropertiesTest {
-    private static final Layout LAYOUT = new Layout("/e");
+    private static final ElectionNodes LAYOUT = new ElectionNodes("/e");
     private static final String ATTEMPT = new UUID(1, 2).toString();
 
     @Property(seed = "1", tries = 300)
     void aNominationSurvivesItsRecord(@ForAll String id, @ForAll @Size(max = 4) List<String> lines) {
-        Nomination nomination = new Nomination(ATTEMPT, id.replace('\n', ' '), String.join("\n", lines));
+        CandidateRecord record = new CandidateRecord(ATTEMPT, id.replace('\n', ' '), String.join("\n", lines));
 
-        assertThat(Nomination.parse(LAYOUT.master(), nomination.toBytes())).isEqualTo(nomination);
+        assertThat(CandidateRecord.parse(LAYOUT.master(), record.toBytes())).isEqualTo(record);
     }
 
     @Property(seed = "2", tries = 300)
     void randomBytesAreSkippedOrRefusedByPath(@ForAll byte[] data) {
-        assertThat(Nomination.isRecord(data)).isFalse();
-        assertThatThrownBy(() -> Nomination.parse(LAYOUT.master(), data))
+        assertThat(CandidateRecord.isRecord(data)).isFalse();
+        assertThatThrownBy(() -> CandidateRecord.parse(LAYOUT.master(), data))
                 .isInstanceOf(IncompatibleException.class)
                 .hasMessageContaining(LAYOUT.master());
         assertThatThrownBy(() -> isReleased(data))
@@ -43,10 +43,10 @@ class ParserPropertiesTest {
 
     @Property(seed = "3")
     void aDamagedNominationIsReadOrRefusedByPath(@ForAll long seed) {
-        byte[] record = damage(new Nomination(ATTEMPT, "a", "b\nc").toBytes(), new Random(seed));
+        byte[] record = damage(new CandidateRecord(ATTEMPT, "a", "b\nc").toBytes(), new Random(seed));
         try {
-            Nomination read = Nomination.parse(LAYOUT.master(), record);
-            assertThat(new String(record, UTF_8)).endsWith(read.attempt() + "\n" + read.id() + "\n" + read.data());
+            CandidateRecord read = CandidateRecord.parse(LAYOUT.master(), record);
+            assertThat(new String(record, UTF_8)).endsWith(read.nonce() + "\n" + read.id() + "\n" + read.data());
         } catch (IncompatibleException refused) {
             assertThat(refused).hasMessageContaining(LAYOUT.master());
         }
@@ -55,7 +55,7 @@ class ParserPropertiesTest {
     @Property(seed = "4")
     void aDamagedClaimNeverPassesForACleanStepDown(@ForAll long seed) {
         try {
-            assertThat(isReleased(damage(Layout.claimedEpoch(), new Random(seed))))
+            assertThat(isReleased(damage(ElectionNodes.claimedEpoch(), new Random(seed))))
                     .isFalse();
         } catch (IncompatibleException refused) {
             assertThat(refused).hasMessageContaining(LAYOUT.epoch());
@@ -66,7 +66,7 @@ class ParserPropertiesTest {
     void aNewerVersionIsRefusedByName(@ForAll @IntRange(min = 2, max = 999_999_999) int version, @ForAll String body) {
         String rest = "/" + version + "\n" + body;
 
-        assertThatThrownBy(() -> Nomination.parse(LAYOUT.master(), ("baton-candidate" + rest).getBytes(UTF_8)))
+        assertThatThrownBy(() -> CandidateRecord.parse(LAYOUT.master(), ("baton-candidate" + rest).getBytes(UTF_8)))
                 .isInstanceOf(IncompatibleException.class)
                 .hasMessageContaining("baton-candidate/" + version);
         assertThatThrownBy(() -> isReleased(("baton-election" + rest).getBytes(UTF_8)))
@@ -89,7 +89,7 @@ class ParserPropertiesTest {
         children.addAll(List.of(ATTEMPT, ATTEMPT + "-", ATTEMPT + "-1", candidates.get(0) + ".bak"));
         Collections.shuffle(children, random);
 
-        assertThat(Layout.inOrder(children)).isEqualTo(candidates);
+        assertThat(ElectionNodes.inOrder(children)).isEqualTo(candidates);
     }
 
     private static boolean isReleased(byte[] epoch) {
