@@ -70,12 +70,11 @@ public final class TurnQueue {
         Contender contender = enter(label);
         boolean placed = false;
         try {
-            if (!deadline.await(contender.placed())) {
+            deadline.valueOf(contender.placed(), () -> {
                 meters.timedOut();
-                throw new DeadlineExceededException("Could not join " + path + " within " + deadline
+                return new DeadlineExceededException("Could not join " + path + " within " + deadline
                         + "; the session is " + Text.tag(core.state()));
-            }
-            Futures.valueOf(contender.placed());
+            });
             placed = true;
             return new Ticket(core, path, label, contender, meters);
         } finally {

@@ -1,5 +1,8 @@
 package dev.baton.queues.internal.zk;
 
+import static dev.baton.queues.internal.zk.store.Steps.atOnce;
+import static dev.baton.queues.internal.zk.store.Steps.done;
+
 import dev.baton.queues.QueueStats;
 import dev.baton.queues.internal.Counts;
 import dev.baton.queues.internal.Settings;
@@ -8,6 +11,7 @@ import dev.baton.queues.internal.zk.store.Layout;
 import dev.baton.queues.internal.zk.store.QueueNodes;
 import dev.baton.queues.internal.zk.store.Records;
 import dev.baton.queues.internal.zk.store.Segments;
+import dev.baton.queues.internal.zk.store.Steps;
 import dev.baton.queues.internal.zk.store.TimeIndex;
 import dev.baton.session.internal.wire.Request;
 import java.time.Duration;
@@ -37,9 +41,8 @@ final class ItemCounter {
         return lastSignal()
                 .thenCompose(before -> count().thenCompose(counts -> counts.isEmpty()
                         ? lastSignal()
-                                .thenCompose(
-                                        after -> after.equals(before) ? QueueNodes.<QueueStats>done(counts) : take())
-                        : QueueNodes.<QueueStats>done(counts)));
+                                .thenCompose(after -> after.equals(before) ? Steps.<QueueStats>done(counts) : take())
+                        : Steps.<QueueStats>done(counts)));
     }
 
     private CompletableFuture<Long> lastSignal() {
@@ -47,48 +50,46 @@ final class ItemCounter {
     }
 
     private CompletableFuture<Counts> count() {
+        List<Integer> all = IntStream.range(0, partitions).boxed().toList();
         return queue.children(layout.returned())
                 .thenApply(names -> ItemRange.parseAll(names, partitions))
-                .thenCompose(returned -> QueueNodes.each(
-                        IntStream.range(0, partitions).boxed().toList(),
-                        partition -> count(
-                                partition,
-                                returned.stream()
-                                        .filter(range -> range.partition() == partition)
-                                        .toList())))
-                .thenCompose(each -> TimeIndex.delayed(layout)
-                        .count(queue)
-                        .thenCombine(
-                                TimeIndex.dead(layout).count(queue),
-                                (delayed, dead) -> each.stream()
-                                        .reduce(new Counts(0, 0, delayed, dead, Duration.ZERO), Counts::plus)));
+                .thenCompose(returned -> atOnce(all, partition -> countPartition(partition, returned)))
+                .thenCompose(each ->
+                        countIndexes().thenApply(indexed -> each.stream().reduce(indexed, Counts::plus)));
     }
 
-    private CompletableFuture<Counts> count(int partition, List<ItemRange> returned) {
+    private CompletableFuture<Counts> countIndexes() {
+        CompletableFuture<Long> delayed = TimeIndex.delayed(layout).count(queue);
+        CompletableFuture<Long> dead = TimeIndex.dead(layout).count(queue);
+        return delayed.thenCombine(dead, (waiting, letters) -> new Counts(0, 0, waiting, letters, Duration.ZERO));
+    }
+
+    private CompletableFuture<Counts> countPartition(int partition, List<ItemRange> returned) {
         String path = layout.partition(partition);
         return queue.need(new Request.GetData(path, false))
-                .thenCompose(head -> queue.children(path).thenCompose(names -> {
-                    Records.Cursor cursor = Records.cursor(path, head.data());
-                    List<Long> numbers = Layout.numbers(names);
-                    return QueueNodes.each(
-                                    numbers,
-                                    number -> queue.find(new Request.Exists(layout.segment(partition, number), false)))
-                            .thenCompose(segments -> {
-                                List<ItemRange> waiting = new ArrayList<>(returned);
-                                long stored = 0;
-                                for (int i = 0; i < numbers.size(); i++) {
-                                    long number = numbers.get(i);
-                                    Stat segment = segments.get(i).orElseGet(Stat::new);
-                                    int from = number == cursor.segment() ? cursor.offset() : 0;
-                                    stored += segment.getNumChildren();
-                                    if (number >= cursor.segment() && Segments.created(segment) > from) {
-                                        waiting.add(new ItemRange(
-                                                partition, number, from, Segments.created(segment), 0, 0));
-                                    }
-                                }
-                                return divide(stored, waiting);
-                            });
-                }));
+                .thenCompose(head -> queue.children(path)
+                        .thenCompose(names -> countSegments(
+                                partition, Records.cursor(path, head.data()), Layout.numbers(names), returned)));
+    }
+
+    private CompletableFuture<Counts> countSegments(
+            int partition, Records.Cursor cursor, List<Long> numbers, List<ItemRange> returned) {
+        return atOnce(numbers, number -> queue.stat(layout.segment(partition, number)))
+                .thenCompose(segments -> {
+                    List<ItemRange> waiting = new ArrayList<>(returned);
+                    waiting.removeIf(range -> range.partition() != partition);
+                    long stored = 0;
+                    for (int i = 0; i < numbers.size(); i++) {
+                        long number = numbers.get(i);
+                        Stat segment = segments.get(i).orElseGet(Stat::new);
+                        int from = number == cursor.segment() ? cursor.offset() : 0;
+                        stored += segment.getNumChildren();
+                        if (number >= cursor.segment() && Segments.created(segment) > from) {
+                            waiting.add(new ItemRange(partition, number, from, Segments.created(segment), 0, 0));
+                        }
+                    }
+                    return divide(stored, waiting);
+                });
     }
 
     /** What is stored and not waiting is in flight. */
@@ -96,18 +97,16 @@ final class ItemCounter {
         long unclaimed =
                 Math.min(stored, waiting.stream().mapToLong(ItemRange::size).sum());
         if (unclaimed == 0) {
-            return QueueNodes.done(new Counts(0, stored, 0, 0, Duration.ZERO));
+            return done(new Counts(0, stored, 0, 0, Duration.ZERO));
         }
         long now = queue.core().loop().wallMillis();
         ItemRange first = waiting.get(0);
         int backingOff = first.notBefore() > now ? 1 : 0;
-        return queue.find(new Request.Exists(layout.item(first, first.from()), false))
-                .thenApply(oldest -> {
-                    long age = unclaimed == backingOff
-                            ? 0
-                            : Math.max(0, now - oldest.map(Stat::getCtime).orElse(now));
-                    return new Counts(
-                            unclaimed - backingOff, stored - unclaimed, backingOff, 0, Duration.ofMillis(age));
-                });
+        return queue.stat(layout.item(first, first.from())).thenApply(oldest -> {
+            long age = unclaimed == backingOff
+                    ? 0
+                    : Math.max(0, now - oldest.map(Stat::getCtime).orElse(now));
+            return new Counts(unclaimed - backingOff, stored - unclaimed, backingOff, 0, Duration.ofMillis(age));
+        });
     }
 }

@@ -35,7 +35,7 @@ final class Claim {
 
     interface Listener {
         /** The pending has grown. */
-        void owes();
+        void writeAdded();
 
         /** The pending now holds the end of the claim. */
         void closed();
@@ -158,20 +158,16 @@ final class Claim {
             }
             holder.listener().closed();
         }
-        holder.pending()
-                .add(
-                        ops,
-                        !last && !ordered
-                                ? done
-                                : error -> {
-                                    done.accept(error);
-                                    if (error == null && last) {
-                                        holder.listener().removed(range);
-                                    } else if (error == null && unsettled > 0) {
-                                        offerNext();
-                                    }
-                                });
-        holder.listener().owes();
+        ClaimedItem.Done thenContinue = error -> {
+            done.accept(error);
+            if (error == null && last) {
+                holder.listener().removed(range);
+            } else if (error == null && unsettled > 0) {
+                offerNext();
+            }
+        };
+        holder.pending().add(ops, last || ordered ? thenContinue : done);
+        holder.listener().writeAdded();
     }
 
     private void countFinished(List<Op> ops) {

@@ -1,5 +1,8 @@
 package dev.baton.queues.internal.zk.consume;
 
+import static dev.baton.queues.internal.zk.store.Steps.atOnce;
+import static dev.baton.queues.internal.zk.store.Steps.done;
+
 import dev.baton.queues.internal.ItemSink;
 import dev.baton.queues.internal.Settings;
 import dev.baton.queues.internal.zk.store.ItemRange;
@@ -75,52 +78,43 @@ final class ClaimPlanner {
             paths.add(layout.partition(partition));
             paths.add(layout.segment(partition, segments[partition]));
         }
-        Request.Exists readySignal = new Request.Exists(layout.readySignal(), true);
-        Request.GetMany heads = new Request.GetMany(paths);
-        Request.GetChildren claims = new Request.GetChildren(layout.claims(), false);
-        Request.GetChildren returned = new Request.GetChildren(layout.returned(), false);
-        List<Request<?>> reads = new ArrayList<>();
-        if (watchSignal) {
-            reads.add(readySignal);
-        }
-        reads.add(heads);
-        if (settings.isOrdered()) {
-            reads.add(claims);
-        }
-        reads.add(returned);
-        // Sent once each, since retrying could change their order.
-        return QueueNodes.each(reads, this::once).thenCompose(results -> {
-            if (results.stream().anyMatch(result -> result.is(Code.CONNECTIONLOSS))) {
+        List<CompletableFuture<Boolean>> lost = new ArrayList<>();
+        Supplier<?> signal = watchSignal ? sendOnce(new Request.Exists(layout.readySignal(), true), lost) : () -> true;
+        Supplier<List<Result<Request.Node>>> heads = sendOnce(new Request.GetMany(paths), lost);
+        Supplier<List<ItemRange>> claims = settings.isOrdered() ? listOnce(layout.claims(), lost) : List::of;
+        Supplier<List<ItemRange>> returned = listOnce(layout.returned(), lost);
+        return atOnce(lost, reply -> reply).thenCompose(losses -> {
+            if (losses.contains(true)) {
                 return look(watchSignal, demand);
             }
-            if (watchSignal) {
-                answer(readySignal, reads, results);
-            }
+            // Throws if the watch could not be armed.
+            var unused = signal.get();
             Set<Integer> closed = new HashSet<>();
-            if (settings.isOrdered()) {
-                ItemRange.parseAll(answer(claims, reads, results).names(), segments.length)
-                        .forEach(range -> closed.add(range.partition()));
-            }
-            List<ItemRange> ranges =
-                    ItemRange.parseAll(answer(returned, reads, results).names(), segments.length);
-            Plan plan = plan(new View(answer(heads, reads, results), closed, ranges), demand.get());
-            return plan.corrections.isEmpty()
-                    ? QueueNodes.done(plan)
-                    : QueueNodes.each(plan.corrections, step -> step.thenApply(result -> true))
-                            .thenCompose(corrected ->
-                                    plan.ranges.isEmpty() ? look(watchSignal, demand) : QueueNodes.done(plan));
+            claims.get().forEach(range -> closed.add(range.partition()));
+            List<ItemRange> ranges = returned.get();
+            Plan plan = plan(new View(heads.get(), closed, ranges), demand.get());
+            boolean looksAgain = plan.ranges.isEmpty() && !plan.corrections.isEmpty();
+            return atOnce(plan.corrections, step -> step.thenApply(result -> true))
+                    .thenCompose(corrected -> looksAgain ? look(watchSignal, demand) : done(plan));
         });
     }
 
-    private CompletableFuture<Result<?>> once(Request<?> request) {
-        CompletableFuture<Result<?>> result = new CompletableFuture<>();
-        queue.session().send(request, result::complete);
-        return result;
+    /**
+     * Sends a read with no retry, since retries could change the order of a look's reads.
+     *
+     * @param lost gets a future that tells whether the reply was lost with the connection
+     * @return the answer, to be asked for once that future is done
+     */
+    private <T> Supplier<T> sendOnce(Request<T> request, List<CompletableFuture<Boolean>> lost) {
+        CompletableFuture<Result<T>> reply = new CompletableFuture<>();
+        queue.session().send(request, reply::complete);
+        lost.add(reply.thenApply(result -> result.is(Code.CONNECTIONLOSS)));
+        return () -> queue.needed(request, reply.join());
     }
 
-    @SuppressWarnings("unchecked") // A result has the type of the request at its index.
-    private <T> T answer(Request<T> request, List<Request<?>> reads, List<Result<?>> results) {
-        return queue.needed(request, (Result<T>) results.get(reads.indexOf(request)));
+    private Supplier<List<ItemRange>> listOnce(String path, List<CompletableFuture<Boolean>> lost) {
+        Supplier<Request.Children> children = sendOnce(new Request.GetChildren(path, false), lost);
+        return () -> ItemRange.parseAll(children.get().names(), segments.length);
     }
 
     private Plan plan(View view, Demand demand) {
@@ -177,13 +171,13 @@ final class ClaimPlanner {
         long number = segments[partition];
         if (cursor.segment() > number) {
             segments[partition] = cursor.segment();
-            plan.corrections.add(QueueNodes.done(true));
+            plan.corrections.add(done(true));
             return 0;
         }
         String path = layout.segment(partition, number);
-        Request.Node segment = queue.found(
-                        new Request.GetData(path, false), view.nodes().get(2 * partition + 1))
-                .orElse(null);
+        Result<Request.Node> read = view.nodes().get(2 * partition + 1);
+        Request.Node segment =
+                queue.core().found(new Request.GetData(path, false), read).orElse(null);
         if (segment == null) {
             plan.corrections.add(skipRemoved(partition));
             return 0;
@@ -193,17 +187,16 @@ final class ClaimPlanner {
         if (available <= 0) {
             if (Segments.isSealed(segment.stat())) {
                 Futures.logFailure(Segments.removeIfFinished(queue, partition, segments[partition]++));
-                plan.corrections.add(QueueNodes.done(true));
+                plan.corrections.add(done(true));
             }
             return 0;
         }
         int itemBytes = Records.segment(path, segment.data());
         int count =
                 Math.min(Math.min(available, most), Math.min(ItemRange.MAX_ITEMS, Math.max(1, bytesLeft / itemBytes)));
-        plan.ops.add(Op.setData(
-                layout.partition(partition),
-                Records.cursor(new Records.Cursor(number, from + count)),
-                head.stat().getVersion()));
+        byte[] advanced = Records.cursor(new Records.Cursor(number, from + count));
+        plan.ops.add(
+                Op.setData(layout.partition(partition), advanced, head.stat().getVersion()));
         claim(plan, new ItemRange(partition, number, from, from + count, 0, 0));
         nextPartition = (partition + 1) % segments.length;
         return count * itemBytes;
@@ -219,9 +212,8 @@ final class ClaimPlanner {
     }
 
     private Request.Node head(View view, int partition) {
-        return queue.needed(
-                new Request.GetData(layout.partition(partition), false),
-                view.nodes().get(2 * partition));
+        Request.GetData request = new Request.GetData(layout.partition(partition), false);
+        return queue.needed(request, view.nodes().get(2 * partition));
     }
 
     private void claim(Plan plan, ItemRange range) {

@@ -1,27 +1,27 @@
 package dev.baton.queues.internal.zk.consume;
 
 import dev.baton.queues.internal.zk.store.QueueNodes;
+import dev.baton.queues.internal.zk.store.Steps;
 import dev.baton.session.BatonException;
 import dev.baton.session.GrantLostException;
-import dev.baton.session.Subscription;
 import dev.baton.session.internal.line.Contender;
 import dev.baton.session.internal.line.Role;
 import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Scope;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A consumer's place in one of a queue's lines, which it takes again if it is lost. Runs on the loop. */
 final class LinePlace {
     private final QueueNodes queue;
     private final String path;
-    private final Supplier<Subscription> duty;
+    private final Consumer<Scope> duty;
     private final Consumer<BatonException> onError;
+    private final Scope whileFirst = new Scope();
     private @Nullable Contender contender;
-    private @Nullable Subscription onDuty;
 
-    /** The duty is started at the front of the line, and closed on leaving it. */
-    LinePlace(QueueNodes queue, String path, Supplier<Subscription> duty, Consumer<BatonException> onError) {
+    /** The duty starts when this place is first in line. It must hold something in the scope, which leaving resets. */
+    LinePlace(QueueNodes queue, String path, Consumer<Scope> duty, Consumer<BatonException> onError) {
         this.queue = queue;
         this.path = path;
         this.duty = duty;
@@ -29,7 +29,7 @@ final class LinePlace {
     }
 
     boolean isFirst() {
-        return onDuty != null;
+        return !whileFirst.isEmpty();
     }
 
     /** Safe to repeat. */
@@ -43,7 +43,7 @@ final class LinePlace {
         Futures.onDone(
                 joined.granted(),
                 grant -> {
-                    onDuty = duty.get();
+                    duty.accept(whileFirst);
                     Futures.onDone(grant.ended(), () -> lost(joined, null));
                 },
                 error -> lost(joined, error));
@@ -57,7 +57,7 @@ final class LinePlace {
         if (error == null || error instanceof GrantLostException) {
             join();
         } else if (queue.core().isOpen()) {
-            onError.accept(QueueNodes.typed(error));
+            onError.accept(Steps.typed(error));
         }
     }
 
@@ -65,10 +65,7 @@ final class LinePlace {
     void leave() {
         Contender leaving = contender;
         contender = null;
-        if (onDuty != null) {
-            onDuty.close();
-            onDuty = null;
-        }
+        whileFirst.reset();
         if (leaving != null) {
             leaving.leave();
         }

@@ -30,6 +30,7 @@ final class PendingWrites {
     private final QueueNodes queue;
     private final Deque<Change> changes = new ArrayDeque<>();
     private boolean behind;
+    private int unstoredReleases;
     private @Nullable BatonException abandoned;
 
     PendingWrites(WriterNode writer) {
@@ -46,6 +47,17 @@ final class PendingWrites {
         } else {
             done.accept(abandoned);
         }
+    }
+
+    /** Notes that the changes up to here give items back. */
+    void markRelease() {
+        unstoredReleases++;
+        add(new ArrayList<>(), error -> unstoredReleases--);
+    }
+
+    /** Whether items have been given back that no planner can see yet. */
+    boolean holdsRelease() {
+        return unstoredReleases > 0;
     }
 
     boolean isEmpty() {
@@ -73,9 +85,7 @@ final class PendingWrites {
             ops.addAll(change.ops());
         }
         behind = batch.size() < changes.size();
-        CompletableFuture<WriterNode.Outcome> answered = new CompletableFuture<>();
-        writer.write(ops, answered::complete);
-        return answered.thenApply(outcome -> {
+        return writer.write(ops).thenApply(outcome -> {
             if (outcome instanceof WriterNode.Refused refused) {
                 BatonException error = prepareRetry(batch, ops, refused);
                 if (error != null) {

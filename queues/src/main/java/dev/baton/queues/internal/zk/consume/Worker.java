@@ -1,133 +1,124 @@
 package dev.baton.queues.internal.zk.consume;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import dev.baton.queues.internal.ClaimedItem;
 import dev.baton.queues.internal.ItemSink;
 import dev.baton.queues.internal.Settings;
-import dev.baton.queues.internal.zk.store.ItemRange;
-import dev.baton.queues.internal.zk.store.Layout;
 import dev.baton.queues.internal.zk.store.QueueNodes;
-import dev.baton.queues.internal.zk.store.Segments;
 import dev.baton.queues.internal.zk.store.Setup;
+import dev.baton.queues.internal.zk.store.Steps;
 import dev.baton.queues.internal.zk.store.WriterNode;
 import dev.baton.session.BatonException;
 import dev.baton.session.EndReason;
-import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.client.Lease;
 import dev.baton.session.internal.recipe.LeasedGrant;
-import dev.baton.session.internal.runtime.Backoff;
 import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Scope;
 import dev.baton.session.internal.wire.Errors;
-import dev.baton.session.internal.wire.Op;
-import dev.baton.session.internal.wire.WatchKind;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The consumer's protocol, for as long as one ephemeral node lasts.
+ * A consumer's protocol, for as long as its ephemeral node in {@code workers/} lasts.
  *
  * <pre>
- * Joining -> Working -> Leaving -> Gone
+ * Joining -> Working -> Leaving -> Gone      (any state can be cut short)
  * </pre>
  *
- * <p>Its claims stand while that node does, and are valid while the lease is. It takes one step at a time, by turns:
- * storing its pending, and claiming. With nothing to claim it stands in the idle line, whose head alone watches the ready signal.
- * Leaving stores what is owed and then removes the node, after which the {@link Maintenance} returns any claims that are left.
+ * <p>A working worker alternates between two steps, and never has both under way: its {@link Claimer} claims items, and
+ * its {@link PendingWrites} store what became of them. A leaving one stores what is pending and then removes its node.
+ *
+ * <p>Its claims stand until that node is gone, and only then does {@link ClaimRecovery} hand them to others. Its grant
+ * ends before that can happen, so no item has two valid deliveries. On the loop.
  */
-final class Worker implements Claim.Listener, Core.Observer {
-    private static final Backoff CONTENTION = new Backoff(Duration.ofMillis(1), Duration.ofMillis(50));
-    private static final long SUSPECT_PAUSE_MILLIS = 250;
+final class Worker implements Core.Observer {
+    private sealed interface State {}
 
-    private enum State {
-        JOINING,
-        WORKING,
-        LEAVING,
-        GONE
-    }
+    /** Waits for its node and for the lease. */
+    private record Joining() implements State {}
+
+    /** One grant covers all its claims. */
+    private record Working(LeasedGrant grant, Claimer claimer, LinePlace maintenance) implements State {}
+
+    /** Claims no more. The failure is the first error that it met, if any. */
+    private record Leaving(@Nullable BatonException failure) implements State {}
+
+    /** Its node is gone, though a step may still be waiting for its answer. */
+    private record Gone(@Nullable BatonException failure) implements State {}
 
     private final QueueNodes queue;
-    private final Core core;
+    private final Setup setup;
     private final Settings settings;
     private final ItemSink sink;
     private final WriterNode writer;
     private final PendingWrites pending;
     private final ClaimPlanner planner;
-    private final LinePlace idle;
-    private final LinePlace maintenance;
-    private final List<Subscription> held = new ArrayList<>();
+    private final Scope untilEnded = new Scope();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
-    private State state = State.JOINING;
-    private @Nullable LeasedGrant grant;
-    private @Nullable BatonException failure;
-    private Subscription nextLook = () -> {};
+    private State state = new Joining();
     private boolean busy;
     private boolean stepQueued;
-    private boolean worthLooking = true;
+
+    /** Whether claiming goes first when both steps have work. */
     private boolean claimsNext;
-    private int unstoredReleases;
-    private int conflicts;
-    private int openClaims;
-    private boolean hasSuspect;
 
     Worker(QueueNodes queue, Setup setup, Settings settings, ItemSink sink) {
         this.queue = queue;
-        this.core = queue.core();
+        this.setup = setup;
         this.settings = settings;
         this.sink = sink;
-        Layout layout = queue.layout();
-        writer = new WriterNode(queue, layout.workers());
-        pending = new PendingWrites(writer);
-        planner = new ClaimPlanner(queue, settings, sink, writer.id());
-        idle = new LinePlace(queue, layout.idleLine(), this::watchSignal, this::fail);
-        maintenance = new LinePlace(
-                queue,
-                layout.maintenanceLine(),
-                () -> new Maintenance(queue, setup, settings, this::fail).start(),
-                this::fail);
+        this.writer = new WriterNode(queue, queue.layout().workers());
+        this.pending = new PendingWrites(writer);
+        this.planner = new ClaimPlanner(queue, settings, sink, writer.id());
     }
 
     /** Completes once its node is gone. It fails with an error that a new worker would meet again. */
     CompletableFuture<Void> start() {
-        held.add(core.observe(this));
+        untilEnded.hold(queue.core().observe(this));
         Futures.onDone(writer.standing(), this::begin);
-        Futures.onDone(writer.gone(), none -> gone(), error -> {
-            failure = QueueNodes.typed(error);
-            gone();
-        });
+        Futures.onDone(
+                writer.gone(),
+                none -> gone(state instanceof Leaving leaving ? leaving.failure() : null),
+                error -> gone(Steps.typed(error)));
         return ended;
     }
 
     private void begin() {
-        if (state != State.JOINING || writer.gone().isDone()) {
+        if (!(state instanceof Joining) || writer.gone().isDone()) {
             return;
         }
         Lease lease = queue.session().lease();
         if (!lease.canGrant()) {
-            held.add(lease.whenGrantable(this::begin));
+            untilEnded.hold(lease.whenGrantable(this::begin));
             return;
         }
-        grant = LeasedGrant.begin(queue.session(), what(), 0, List.of(), reason -> leave());
-        state = State.WORKING;
+        LeasedGrant grant = LeasedGrant.begin(queue.session(), what(), 0, List.of(), reason -> leave(null));
+        Claimer claimer = new Claimer(
+                this,
+                planner,
+                listener -> new Claim.Holder(queue, settings, sink, pending, grant, writer.id(), listener));
+        LinePlace maintenance = new LinePlace(queue, queue.layout().maintenanceLine(), this::maintain, this::leave);
+        state = new Working(grant, claimer, maintenance);
         maintenance.join();
         step();
     }
 
-    private String what() {
-        return "The claim on an item of " + queue.layout().root();
+    private void maintain(Scope whileFirst) {
+        new ClaimRecovery(queue, settings, this::leave).start(whileFirst);
+        new DueItemMover(queue, setup, this::leave).start(whileFirst);
+    }
+
+    boolean isWorking() {
+        return state instanceof Working;
     }
 
     /** Takes the next step once the current event is over, since that may be in the middle of a change. */
     void stepSoon() {
         if (!busy && !stepQueued) {
             stepQueued = true;
-            core.loop().execute(() -> {
+            queue.core().loop().execute(() -> {
                 stepQueued = false;
                 step();
             });
@@ -135,230 +126,130 @@ final class Worker implements Claim.Listener, Core.Observer {
     }
 
     private void step() {
-        if (busy || state == State.JOINING || state == State.GONE) {
+        if (busy) {
             return;
         }
-        boolean wantsItems = demand().amount() > 0;
-        boolean looks = wantsItems && worthLooking;
-        if (!pending.isEmpty() && !(looks && claimsNext && unstoredReleases == 0)) {
-            await(pending.flush().thenAccept(this::flushed));
-        } else if (looks) {
-            claimsNext = false;
-            worthLooking = false;
-            nextLook.close();
-            await(planner.look(idle.isFirst(), this::demand).thenCompose(this::claim));
-        } else if (state == State.LEAVING) {
+        if (state instanceof Working working) {
+            claimOrStore(working.claimer());
+        } else if (state instanceof Leaving && pending.isEmpty()) {
             writer.remove();
+        } else if (state instanceof Leaving) {
+            storePending();
+        }
+    }
+
+    private void claimOrStore(Claimer claimer) {
+        boolean wantsItems = claimer.wantsItems();
+        // Items that were given back are stored first, so that the next claim finds them ahead of newer ones.
+        boolean mayClaim = pending.isEmpty() || (claimsNext && !pending.holdsRelease());
+        if (wantsItems && claimer.isWorthLooking() && mayClaim) {
+            claimsNext = false;
+            await(claimer.claimMore(writer));
+        } else if (!pending.isEmpty()) {
+            storePending();
         }
         if (!wantsItems) {
-            // The next in line takes over the ready signal.
-            idle.leave();
-            worthLooking = true;
+            claimer.leaveIdleLine();
         }
     }
 
-    private void await(CompletableFuture<?> step) {
+    private void storePending() {
+        await(pending.flush().whenComplete((nodeStands, error) -> claimsNext = !pending.isBehind()));
+    }
+
+    /** The step gives false if it found the worker's node gone. */
+    private void await(CompletableFuture<Boolean> step) {
         busy = true;
-        Futures.onDone(step, value -> stepOver(), error -> {
-            if (queue.session().hasEnded()) {
-                abandon(EndReason.SESSION_ENDED);
-            } else {
-                fail(QueueNodes.typed(error));
+        Futures.onDone(step, this::stepEnded, error -> {
+            boolean sessionStands = !queue.session().hasEnded();
+            if (sessionStands) {
+                leave(Steps.typed(error));
             }
-            stepOver();
+            stepEnded(sessionStands);
         });
     }
 
-    private void stepOver() {
-        busy = false;
-        if (state == State.GONE) {
-            finish();
-        }
-        stepSoon();
-    }
-
-    private void flushed(boolean nodeStands) {
-        claimsNext = !pending.isBehind();
+    private void stepEnded(boolean nodeStands) {
         if (!nodeStands) {
-            abandon(lostReason());
+            loseGrant();
+            leave(null);
+            pending.abandon(Errors.lost(what(), lostReason()));
+            writer.remove();
         }
-    }
-
-    private ClaimPlanner.Demand demand() {
-        int wanted = state == State.WORKING ? sink.wanted() : 0;
-        return new ClaimPlanner.Demand(
-                settings.isOrdered() ? Math.min(wanted, sink.slots() - openClaims) : wanted, !hasSuspect);
-    }
-
-    private CompletableFuture<Boolean> claim(ClaimPlanner.Plan plan) {
-        if (plan.ranges.isEmpty()) {
-            foundNothing(plan);
-            return QueueNodes.done(true);
-        }
-        CompletableFuture<WriterNode.Outcome> answered = new CompletableFuture<>();
-        writer.write(plan.ops, answered::complete);
-        return answered.thenCompose(outcome -> {
-            if (outcome instanceof WriterNode.Applied) {
-                conflicts = 0;
-                worthLooking = true;
-                return QueueNodes.each(plan.ranges, this::read).thenApply(read -> true);
-            }
-            if (!(outcome instanceof WriterNode.Refused refused)) {
-                abandon(lostReason());
-            } else if (refused.isStale() && !(refused.op() instanceof Op.Create)) {
-                nextLook = core.loop().schedule(CONTENTION.nanosAfter(++conflicts, core.random()), this::lookAgain);
-            } else {
-                throw refused.error();
-            }
-            return QueueNodes.done(true);
-        });
-    }
-
-    private CompletableFuture<Boolean> read(ItemRange range) {
-        Claim.Holder holder =
-                new Claim.Holder(queue, settings, sink, pending, requireNonNull(grant), writer.id(), this);
-        List<String> paths = range.paths(queue.layout());
-        return queue.nodes(paths).thenApply(nodes -> {
-            Claim claim;
-            try {
-                claim = new Claim(holder, range, paths, nodes);
-            } catch (BatonException newerFormat) {
-                Claim.giveBackUnread(holder, range);
-                fail(newerFormat);
-                return true;
-            }
-            openClaims++;
-            hasSuspect |= claim.isSuspect();
-            // What it has given back since the look is older, so it must not start these first.
-            claim.start(state == State.WORKING && (settings.isOrdered() || unstoredReleases == 0));
-            return true;
-        });
-    }
-
-    private void foundNothing(ClaimPlanner.Plan plan) {
-        if (demand().amount() <= 0) {
-            worthLooking = true;
-            return;
-        }
-        long wait = plan.dueAt - core.loop().wallMillis();
-        if (plan.leftSuspects) {
-            // At the head of the line it would keep them from consumers that can take them.
-            idle.leave();
-            wait = Math.min(wait, SUSPECT_PAUSE_MILLIS);
-        } else {
-            idle.join();
-        }
-        if (plan.leftSuspects || plan.dueAt != Long.MAX_VALUE) {
-            nextLook = core.loop().schedule(MILLISECONDS.toNanos(wait), this::lookAgain);
-        }
-    }
-
-    private Subscription watchSignal() {
-        lookAgain();
-        return queue.session().watch(queue.layout().readySignal(), WatchKind.DATA, event -> lookAgain());
-    }
-
-    private void lookAgain() {
-        worthLooking = true;
+        busy = false;
+        finishIfGone();
         stepSoon();
     }
 
     void release(List<ClaimedItem> items) {
-        if (state != State.GONE) {
+        if (!(state instanceof Gone)) {
             Claim.release(items);
-            unstoredReleases++;
-            pending.add(new ArrayList<>(), error -> unstoredReleases--);
+            pending.markRelease();
             stepSoon();
         }
     }
 
-    /** Stores what it owes, and then removes its node. */
-    void leave() {
-        if (state == State.JOINING) {
+    /** Stores what is pending, and then removes its node. Safe to repeat. */
+    void leave(@Nullable BatonException failure) {
+        if (state instanceof Joining) {
+            // This may report at once that the node is gone.
             writer.remove();
         }
-        if (state == State.JOINING || state == State.WORKING) {
-            state = State.LEAVING;
-            stopClaiming();
+        if (state instanceof Joining || state instanceof Working) {
+            stopWorking(new Leaving(failure));
             stepSoon();
+        } else if (state instanceof Leaving leaving && leaving.failure() == null) {
+            state = new Leaving(failure);
         }
     }
 
-    private void stopClaiming() {
-        if (grant != null) {
-            grant.release();
+    private void stopWorking(State next) {
+        State last = state;
+        state = next;
+        if (last instanceof Working working) {
+            working.grant().release();
+            working.claimer().stop();
+            working.maintenance().leave();
         }
-        nextLook.close();
-        idle.leave();
-        maintenance.leave();
         sink.releaseWaiting();
     }
 
-    private void fail(BatonException error) {
-        if (failure == null && state != State.GONE) {
-            failure = error;
+    private void gone(@Nullable BatonException failure) {
+        loseGrant();
+        stopWorking(new Gone(failure));
+        finishIfGone();
+    }
+
+    /** Waits for a write that is under way, since only its answer tells "not stored" from "unknown". */
+    private void finishIfGone() {
+        if (!busy && state instanceof Gone gone) {
+            pending.abandon(Errors.lost(what(), lostReason()));
+            untilEnded.reset();
+            if (gone.failure() == null) {
+                ended.complete(null);
+            } else {
+                ended.completeExceptionally(gone.failure());
+            }
         }
-        leave();
+    }
+
+    private void loseGrant() {
+        if (state instanceof Working working) {
+            working.grant().end(lostReason());
+        }
     }
 
     private EndReason lostReason() {
         return queue.session().hasEnded() ? EndReason.SESSION_ENDED : EndReason.NODE_DELETED;
     }
 
-    /** Its node is gone, or no longer as it left it. */
-    private void abandon(EndReason why) {
-        if (grant != null) {
-            grant.end(why);
-        }
-        leave();
-        pending.abandon(Errors.lost(what(), why));
-        writer.remove();
-    }
-
-    private void gone() {
-        state = State.GONE;
-        if (grant != null) {
-            grant.end(lostReason());
-        }
-        stopClaiming();
-        // A write under way still gets its answer, which tells "not stored" from "unknown".
-        if (!busy) {
-            finish();
-        }
-    }
-
-    private void finish() {
-        pending.abandon(Errors.lost(what(), lostReason()));
-        held.forEach(Subscription::close);
-        if (failure == null) {
-            ended.complete(null);
-        } else {
-            ended.completeExceptionally(failure);
-        }
+    private String what() {
+        return "The claim on an item of " + queue.layout().root();
     }
 
     @Override
     public CompletionStage<?> flush() {
-        leave();
+        leave(null);
         return ended.exceptionally(error -> null);
-    }
-
-    @Override
-    public void owes() {
-        stepSoon();
-    }
-
-    @Override
-    public void closed() {
-        openClaims--;
-    }
-
-    @Override
-    public void removed(ItemRange range) {
-        if (range.isSuspect()) {
-            hasSuspect = false;
-            lookAgain();
-        }
-        Futures.logFailure(Segments.removeIfFinished(queue, range.partition(), range.segment()));
     }
 }

@@ -6,11 +6,13 @@ import dev.baton.queues.internal.ItemSource;
 import dev.baton.queues.internal.zk.store.Layout;
 import dev.baton.queues.internal.zk.store.QueueNodes;
 import dev.baton.queues.internal.zk.store.Setup;
+import dev.baton.queues.internal.zk.store.Steps;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.runtime.Futures;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds one consumer for its whole life, with a new {@link Worker} whenever the last has lost its node or its lease. */
@@ -48,21 +50,21 @@ public final class WorkerSupervisor implements ItemSource {
             return;
         }
         Futures.onDone(
-                QueueNodes.onAnySession(
-                        core,
-                        layout,
-                        queue -> setup.open(queue).thenCompose(settings -> {
-                            if (closing) {
-                                return QueueNodes.done(true);
-                            }
-                            core.checkOpen();
-                            Worker next = new Worker(queue, setup, settings, sink);
-                            worker = next;
-                            return next.start().thenApply(ended -> true);
-                        })),
+                QueueNodes.onAnySession(core, layout, this::work),
                 ended -> startWorker(),
                 // Closing the session manager is an ordinary way to stop, but a refused login is not.
-                error -> stop(error instanceof ClosedException ? null : QueueNodes.typed(error)));
+                error -> stop(error instanceof ClosedException ? null : Steps.typed(error)));
+    }
+
+    private CompletableFuture<Void> work(QueueNodes queue) {
+        return setup.open(queue).thenCompose(settings -> {
+            if (closing) {
+                return CompletableFuture.completedFuture(null);
+            }
+            core.checkOpen();
+            worker = new Worker(queue, setup, settings, sink);
+            return worker.start();
+        });
     }
 
     private void stop(@Nullable BatonException error) {
@@ -86,7 +88,7 @@ public final class WorkerSupervisor implements ItemSource {
         if (worker == null) {
             stop(null);
         } else {
-            worker.leave();
+            worker.leave(null);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.baton.queues.internal.zk.put;
 
+import static dev.baton.queues.internal.zk.store.Steps.done;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.baton.queues.internal.Item;
@@ -10,15 +11,16 @@ import dev.baton.queues.internal.zk.store.Layout;
 import dev.baton.queues.internal.zk.store.QueueNodes;
 import dev.baton.queues.internal.zk.store.Records;
 import dev.baton.queues.internal.zk.store.Setup;
+import dev.baton.queues.internal.zk.store.Steps;
 import dev.baton.queues.internal.zk.store.TimeIndex;
 import dev.baton.queues.internal.zk.store.WriterNode;
 import dev.baton.session.BatonException;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.OutcomeUnknownException;
-import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.client.Session;
 import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.Scope;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.WatchKind;
@@ -42,10 +44,10 @@ public final class Appender implements Core.Observer {
     private static final long IDLE_LIMIT = SECONDS.toNanos(30);
 
     /** What holds for as long as one writer does. */
-    private record Producer(
-            WriterNode writer, Settings settings, OpenSegments segments, TimeIndex delayed, List<Subscription> held) {}
+    private record Producer(WriterNode writer, Settings settings, OpenSegments segments, TimeIndex delayed) {}
 
-    private record Admission(long admitted, int version) {}
+    /** The count of admitted items, its node's version, and how many more items the capacity allows. */
+    private record Admission(long admitted, int version, long room) {}
 
     private final Core core;
     private final Layout layout;
@@ -62,7 +64,8 @@ public final class Appender implements Core.Observer {
     private boolean busy;
     private boolean roomChanged;
     private boolean closing;
-    private Subscription idleTimer = () -> {};
+    private final Scope whileProducing = new Scope();
+    private final Scope whileIdle = new Scope();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
     public Appender(Core core, Layout layout, Setup setup, Outbox outbox, boolean admits) {
@@ -78,7 +81,7 @@ public final class Appender implements Core.Observer {
         if (busy) {
             return;
         }
-        idleTimer.close();
+        whileIdle.reset();
         Producer current = producer;
         if (current != null && current.writer().gone().isDone()) {
             endProducer();
@@ -101,10 +104,9 @@ public final class Appender implements Core.Observer {
         outbox.setFull(false);
         if (closing) {
             endProducer();
-            Futures.onDone(
-                    current == null ? QueueNodes.done(true) : current.writer().gone(), () -> closed.complete(null));
+            Futures.onDone(current == null ? done(true) : current.writer().gone(), () -> closed.complete(null));
         } else if (current != null) {
-            idleTimer = core.loop().schedule(IDLE_LIMIT, this::endProducer);
+            whileIdle.hold(core.loop().schedule(IDLE_LIMIT, this::endProducer));
         }
     }
 
@@ -120,7 +122,7 @@ public final class Appender implements Core.Observer {
 
     private void stepFailed(Throwable error) {
         if (producer == null || !producer.writer().queue().session().hasEnded()) {
-            outbox.failWaiting(QueueNodes.typed(error));
+            outbox.failWaiting(Steps.typed(error));
         }
         endProducer();
         resume();
@@ -130,15 +132,10 @@ public final class Appender implements Core.Observer {
         return endDoubt(queue).thenCompose(ended -> setup.open(queue)).thenCompose(settings -> {
             endProducer();
             WriterNode writer = new WriterNode(queue, layout.producers());
-            List<Subscription> held = List.of(
-                    core.observe(this),
-                    queue.session().watch(layout.finished(), WatchKind.DATA, event -> roomMayBeFree()));
-            producer = new Producer(
-                    writer,
-                    settings,
-                    new OpenSegments(queue, settings.storedPartitions()),
-                    TimeIndex.delayed(layout),
-                    held);
+            whileProducing.hold(core.observe(this));
+            whileProducing.hold(queue.session().watch(layout.finished(), WatchKind.DATA, event -> roomMayBeFree()));
+            OpenSegments segments = new OpenSegments(queue, settings.storedPartitions());
+            producer = new Producer(writer, settings, segments, TimeIndex.delayed(layout));
             Futures.onDone(writer.gone(), () -> core.loop().execute(this::advance));
             return writer.standing();
         });
@@ -147,7 +144,7 @@ public final class Appender implements Core.Observer {
     /** Moves the old writer's version on, so that its batch is stored ahead of all later ones or never. */
     private CompletableFuture<?> endDoubt(QueueNodes queue) {
         return writerInDoubt == null
-                ? QueueNodes.done(true)
+                ? done(true)
                 : queue.find(Request.write(Layout.touch(writerInDoubt))).thenRun(() -> writerInDoubt = null);
     }
 
@@ -156,7 +153,7 @@ public final class Appender implements Core.Observer {
         producer = null;
         if (ending != null) {
             outbox.setFull(false);
-            ending.held().forEach(Subscription::close);
+            whileProducing.reset();
             ending.writer().remove();
         }
     }
@@ -171,19 +168,19 @@ public final class Appender implements Core.Observer {
         QueueNodes queue = current.writer().queue();
         busy = true;
         roomChanged = false;
-        CompletableFuture<Runnable> next = queue.need(new Request.GetData(layout.admitted(), false))
+        CompletableFuture<Admission> read = queue.need(new Request.GetData(layout.admitted(), false))
                 .thenCombine(queue.need(new Request.Exists(layout.finished(), true)), (node, finished) -> {
                     long admitted = Records.admitted(layout.admitted(), node.data());
                     // Versions wrap, so the difference is taken in 32 bits.
-                    long room = (long) current.settings().capacity().orElseThrow()
-                            - (int) (admitted - finished.getVersion());
-                    Admission admission = new Admission(admitted, node.stat().getVersion());
-                    return () -> admitted(current, room, admission);
+                    int held = (int) (admitted - finished.getVersion());
+                    long capacity = current.settings().capacity().orElseThrow();
+                    return new Admission(admitted, node.stat().getVersion(), capacity - held);
                 });
-        Futures.onDone(next, Runnable::run, this::stepFailed);
+        Futures.onDone(read, admission -> sendIfRoom(current, admission), this::stepFailed);
     }
 
-    private void admitted(Producer current, long room, Admission admission) {
+    private void sendIfRoom(Producer current, Admission admission) {
+        long room = admission.room();
         busy = false;
         outbox.setFull(room <= 0);
         if (room > 0) {
@@ -234,11 +231,7 @@ public final class Appender implements Core.Observer {
         if (anyDelayed) {
             ops.add(Layout.touch(layout.delayed()));
         }
-        busy = true;
-        current.writer().write(ops, outcome -> {
-            answered(current, batch, outcome);
-            resume();
-        });
+        await(current.writer().write(ops).thenAccept(outcome -> answered(current, batch, outcome)));
     }
 
     /** Refuses keys where their order would not be kept. */
@@ -251,11 +244,8 @@ public final class Appender implements Core.Observer {
         if (keyed.isEmpty()) {
             return batch;
         }
-        outbox.fail(
-                keyed,
-                new InvalidInputException(
-                        "The queue at " + layout.root()
-                                + " has no partitions, so it cannot keep a key's items in order; create it with partitions(n)"));
+        String why = " has no partitions, so it cannot keep a key's items in order; create it with partitions(n)";
+        outbox.fail(keyed, new InvalidInputException("The queue at " + layout.root() + why));
         outbox.putBack(batch);
         return List.of();
     }
@@ -272,16 +262,13 @@ public final class Appender implements Core.Observer {
                 outbox.fail(batch, error);
                 endProducer();
             }
+        } else if (((WriterNode.Lapsed) outcome).inDoubt()) {
+            writerInDoubt = current.writer().path();
+            String why = "A put to " + layout.root() + " was sent, but its session ended before an answer came";
+            outbox.fail(batch, new OutcomeUnknownException(why));
+            endProducer();
         } else {
-            if (((WriterNode.Lapsed) outcome).inDoubt()) {
-                writerInDoubt = current.writer().path();
-                outbox.fail(
-                        batch,
-                        new OutcomeUnknownException("A put to " + layout.root()
-                                + " was sent, but its session ended before an answer came"));
-            } else {
-                outbox.putBack(batch);
-            }
+            outbox.putBack(batch);
             endProducer();
         }
     }

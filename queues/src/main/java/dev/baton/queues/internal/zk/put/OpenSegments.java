@@ -1,5 +1,7 @@
 package dev.baton.queues.internal.zk.put;
 
+import static dev.baton.queues.internal.zk.store.Steps.atOnce;
+import static dev.baton.queues.internal.zk.store.Steps.done;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.queues.internal.zk.store.Layout;
@@ -10,6 +12,7 @@ import dev.baton.queues.internal.zk.store.WriterNode;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Paths;
 import dev.baton.session.internal.wire.Request;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,14 +24,18 @@ import org.apache.zookeeper.CreateMode;
 final class OpenSegments {
     private record OpenSegment(long segment, int itemBytes, int created) {}
 
+    /** A partition's open segment if the transaction under way applies, and the index of its last create there. */
+    private record Expected(int partition, OpenSegment open, int lastCreate) {}
+
     private final QueueNodes queue;
+    private final Layout layout;
     private final int partitions;
     private final Map<Integer, OpenSegment> known = new HashMap<>();
-    /** The segments as they will be if the transaction under way applies, by the index of its last create in each. */
-    private final Map<Integer, Map.Entry<Integer, OpenSegment>> expected = new HashMap<>();
+    private final List<Expected> expected = new ArrayList<>();
 
     OpenSegments(QueueNodes queue, int partitions) {
         this.queue = queue;
+        this.layout = queue.layout();
         this.partitions = partitions;
     }
 
@@ -41,11 +48,11 @@ final class OpenSegments {
                 .boxed()
                 .filter(partition -> !known.containsKey(partition))
                 .toList();
-        return QueueNodes.each(unknown, partition -> locate(partition, -1));
+        return atOnce(unknown, partition -> locate(partition, -1));
     }
 
     private CompletableFuture<Boolean> locate(int partition, long sealed) {
-        Layout layout = queue.layout();
+
         return queue.children(layout.partition(partition)).thenCompose(names -> {
             long last = Layout.numbers(names).stream().reduce(-1L, Math::max);
             if (last <= sealed) {
@@ -57,18 +64,16 @@ final class OpenSegments {
                     return locate(partition, last);
                 }
                 int itemBytes = Records.segment(path, node.get().data());
-                known.put(
-                        partition,
-                        new OpenSegment(
-                                last, itemBytes, Segments.created(node.get().stat())));
-                return QueueNodes.done(true);
+                int created = Segments.created(node.get().stat());
+                known.put(partition, new OpenSegment(last, itemBytes, created));
+                return done(true);
             });
         });
     }
 
     /** Adds the operations that append records to a partition, in a new segment if the open one will not do. */
     void append(int partition, List<byte[]> records, List<Op> ops) {
-        Layout layout = queue.layout();
+
         OpenSegment open = requireNonNull(known.get(partition));
         int largest = records.stream().mapToInt(record -> record.length).max().orElseThrow();
         String segment = layout.segment(partition, open.segment());
@@ -82,24 +87,23 @@ final class OpenSegments {
         }
         String prefix = segment + "/";
         records.forEach(record -> ops.add(Op.create(prefix, record, CreateMode.PERSISTENT_SEQUENTIAL)));
-        expected.put(ops.size() - 1, Map.entry(partition, open));
+        expected.add(new Expected(partition, open, ops.size() - 1));
     }
 
     /** Takes in how the transaction ended. True if it failed because another producer had sealed a segment. */
     boolean learn(WriterNode.Outcome outcome) {
         boolean outdated = false;
-        for (Map.Entry<Integer, Map.Entry<Integer, OpenSegment>> each : expected.entrySet()) {
-            int partition = each.getValue().getKey();
-            OpenSegment open = each.getValue().getValue();
+        for (Expected each : expected) {
+            int partition = each.partition();
+            OpenSegment open = each.open();
             if (outcome instanceof WriterNode.Applied applied
                     && !applied.results().isEmpty()) {
-                int last = Integer.parseInt(
-                        Paths.name(applied.results().get(each.getKey()).path()));
+                String lastItem = applied.results().get(each.lastCreate()).path();
+                int last = Integer.parseInt(Paths.name(lastItem));
                 known.put(partition, new OpenSegment(open.segment(), open.itemBytes(), last + 1));
             } else if (!(outcome instanceof WriterNode.Refused refused)) {
                 known.remove(partition);
-            } else if (refused.isStale()
-                    && Paths.parent(refused.op().path()).equals(queue.layout().partition(partition))) {
+            } else if (refused.isStale() && Paths.parent(refused.op().path()).equals(layout.partition(partition))) {
                 known.remove(partition);
                 outdated = true;
             }

@@ -1,7 +1,9 @@
 package dev.baton.queues.internal.zk.store;
 
+import static dev.baton.queues.internal.zk.store.Steps.done;
+import static dev.baton.queues.internal.zk.store.Steps.oneByOne;
+
 import dev.baton.session.internal.wire.Op;
-import dev.baton.session.internal.wire.Request;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -9,6 +11,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.zookeeper.data.Stat;
 import org.slf4j.Logger;
@@ -41,21 +44,21 @@ public final class BucketReader {
     public CompletableFuture<List<TimeIndex.Entry>> earliest(
             QueueNodes queue, List<TimeIndex.Folder> buckets, Predicate<TimeIndex.Entry> wanted, int most) {
         Queue<TimeIndex.Entry> kept = new PriorityQueue<>(EARLIEST_FIRST.reversed());
-        return QueueNodes.oneByOne(
-                        buckets,
-                        bucket -> names(queue, bucket).thenAccept(names -> {
-                            for (String name : names) {
-                                TimeIndex.parse(bucket, name).filter(wanted).ifPresent(kept::add);
-                                if (kept.size() > most) {
-                                    kept.remove();
-                                }
-                            }
-                        }))
+        Function<TimeIndex.Folder, CompletableFuture<?>> read =
+                bucket -> names(queue, bucket).thenAccept(names -> {
+                    for (String name : names) {
+                        TimeIndex.parse(bucket, name).filter(wanted).ifPresent(kept::add);
+                        if (kept.size() > most) {
+                            kept.remove();
+                        }
+                    }
+                });
+        return oneByOne(buckets, read)
                 .thenApply(listed -> kept.stream().sorted(EARLIEST_FIRST).toList());
     }
 
     private CompletableFuture<List<String>> names(QueueNodes queue, TimeIndex.Folder bucket) {
-        return queue.find(new Request.Exists(bucket.path(), false)).thenCompose(stat -> {
+        return queue.stat(bucket.path()).thenCompose(stat -> {
             int size = stat.map(Stat::getNumChildren).orElse(0);
             if (size == 0) {
                 queue.deleteIfEmpty(bucket.path(), Op.ANY_VERSION);
@@ -68,7 +71,7 @@ public final class BucketReader {
                         size,
                         largestBucket);
             }
-            return QueueNodes.done(List.of());
+            return done(List.of());
         });
     }
 }

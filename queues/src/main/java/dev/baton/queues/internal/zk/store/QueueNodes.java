@@ -1,6 +1,7 @@
 package dev.baton.queues.internal.zk.store;
 
-import dev.baton.session.BatonException;
+import static dev.baton.queues.internal.zk.store.Steps.done;
+
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.client.Session;
 import dev.baton.session.internal.wire.Op;
@@ -11,7 +12,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.zookeeper.CreateMode;
-import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.data.Stat;
 
 /** One queue's nodes as one session sees them, with requests as futures that complete on the loop. */
 public record QueueNodes(Session session, Layout layout) {
@@ -40,23 +41,21 @@ public record QueueNodes(Session session, Layout layout) {
 
     /** Empty if there is no such node. */
     public <T> CompletableFuture<Optional<T>> find(Request<T> request) {
-        return ask(request).thenApply(result -> found(request, result));
+        return ask(request).thenApply(result -> core().found(request, result));
     }
 
-    /** For a node that every queue has. */
+    /** Empty if there is no such node. */
+    public CompletableFuture<Optional<Stat>> stat(String path) {
+        return find(new Request.Exists(path, false));
+    }
+
+    /** For a node that every queue has, so that its absence fails the future. */
     public <T> CompletableFuture<T> need(Request<T> request) {
         return ask(request).thenApply(result -> needed(request, result));
     }
 
-    public <T> Optional<T> found(Request<?> request, Result<T> result) {
-        if (!result.isOk() && !result.is(Code.NONODE)) {
-            throw core().error(request, result);
-        }
-        return Optional.ofNullable(result.answer());
-    }
-
     public <T> T needed(Request<?> request, Result<T> result) {
-        return found(request, result).orElseThrow(() -> layout.missing(request.path()));
+        return core().found(request, result).orElseThrow(() -> layout.missing(request.path()));
     }
 
     /** Lists a node that every queue has. */
@@ -77,8 +76,9 @@ public record QueueNodes(Session session, Layout layout) {
         }
         Request.GetMany request = new Request.GetMany(paths);
         return need(request)
-                .thenApply(results ->
-                        results.stream().map(result -> found(request, result)).toList());
+                .thenApply(results -> results.stream()
+                        .map(result -> core().found(request, result))
+                        .toList());
     }
 
     /** Deletes a node at the version, unless it has children. It is only tidying, so no answer is awaited. */
@@ -88,31 +88,5 @@ public record QueueNodes(Session session, Layout layout) {
 
     public static Op create(String path, byte[] data) {
         return Op.create(path, data, CreateMode.PERSISTENT);
-    }
-
-    public static <T> CompletableFuture<T> done(T value) {
-        return CompletableFuture.completedFuture(value);
-    }
-
-    /** Runs the step on all inputs at once. */
-    public static <A, B> CompletableFuture<List<B>> each(List<A> inputs, Function<A, CompletableFuture<B>> step) {
-        List<CompletableFuture<B>> steps = inputs.stream().map(step).toList();
-        return CompletableFuture.allOf(steps.toArray(CompletableFuture<?>[]::new))
-                .thenApply(none -> steps.stream().map(CompletableFuture::join).toList());
-    }
-
-    /** Runs the step on one input after another. */
-    public static <A> CompletableFuture<Boolean> oneByOne(List<A> inputs, Function<A, CompletableFuture<?>> step) {
-        CompletableFuture<Boolean> chain = done(true);
-        for (A input : inputs) {
-            chain = chain.thenCompose(before -> step.apply(input).thenApply(result -> true));
-        }
-        return chain;
-    }
-
-    public static BatonException typed(Throwable error) {
-        return error instanceof BatonException known
-                ? known
-                : new BatonException("A queue step failed: " + error, error);
     }
 }

@@ -1,5 +1,7 @@
 package dev.baton.queues.internal.zk.store;
 
+import static dev.baton.queues.internal.zk.store.Steps.done;
+
 import dev.baton.queues.internal.QueueOptions;
 import dev.baton.queues.internal.Settings;
 import dev.baton.session.IncompatibleException;
@@ -72,7 +74,7 @@ public final class Setup {
         Request.Write write = new Request.Write(ops);
         return queue.ask(write).thenCompose(result -> {
             if (result.isOk()) {
-                return QueueNodes.done(settings);
+                return done(settings);
             }
             Op top = downToRoot.get(0);
             if (result.is(Code.NONODE)
@@ -95,7 +97,7 @@ public final class Setup {
         if (retentionWorks
                 || options.mustExist()
                 || settings.deadLetterRetention().isEmpty()) {
-            return QueueNodes.done(settings);
+            return done(settings);
         }
         return queue.need(new Request.Write(ttlProbe(queue.layout()))).thenApply(applied -> {
             retentionWorks = true;

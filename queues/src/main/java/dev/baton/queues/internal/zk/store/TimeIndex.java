@@ -1,5 +1,7 @@
 package dev.baton.queues.internal.zk.store;
 
+import static dev.baton.queues.internal.zk.store.Steps.atOnce;
+
 import dev.baton.session.BatonException;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Paths;
@@ -89,10 +91,8 @@ public final class TimeIndex {
             Request.Write create = Request.write(Op.create(path, Op.NO_DATA, CreateMode.CONTAINER));
             queue.session().retrying(create, result -> {
                 boolean groupReaped = result.is(Code.NONODE) && path.equals(bucket);
-                if (!result.isOk()
-                        && !result.is(Code.NODEEXISTS)
-                        && !groupReaped
-                        && !queue.session().hasEnded()) {
+                boolean stands = result.isOk() || result.is(Code.NODEEXISTS);
+                if (!stands && !groupReaped && !queue.session().hasEnded()) {
                     refusal = result.is(Code.NONODE)
                             ? queue.layout().missing(root)
                             : queue.core().error(create, result);
@@ -141,7 +141,7 @@ public final class TimeIndex {
     /** Every bucket, earliest first. */
     public CompletableFuture<List<Folder>> buckets(QueueNodes queue) {
         return groups(queue)
-                .thenCompose(groups -> QueueNodes.each(groups, group -> folders(queue, group.path())))
+                .thenCompose(groups -> atOnce(groups, group -> folders(queue, group.path())))
                 .thenApply(buckets -> buckets.stream().flatMap(List::stream).toList());
     }
 
@@ -154,13 +154,12 @@ public final class TimeIndex {
 
     public static Optional<Entry> parse(Folder bucket, String name) {
         Matcher parts = ENTRY.matcher(name);
-        return parts.matches()
-                ? Optional.of(new Entry(
-                        bucket.path() + "/" + name,
-                        Long.parseLong(parts.group(1)),
-                        parts.group(2),
-                        Integer.parseInt(parts.group(3))))
-                : Optional.empty();
+        if (!parts.matches()) {
+            return Optional.empty();
+        }
+        long time = Long.parseLong(parts.group(1));
+        return Optional.of(
+                new Entry(bucket.path() + "/" + name, time, parts.group(2), Integer.parseInt(parts.group(3))));
     }
 
     /** Splits entries into groups that are each small enough for one request and its reply. */
@@ -188,8 +187,7 @@ public final class TimeIndex {
 
     public CompletableFuture<Long> count(QueueNodes queue) {
         return buckets(queue)
-                .thenCompose(buckets ->
-                        QueueNodes.each(buckets, bucket -> queue.find(new Request.Exists(bucket.path(), false))))
+                .thenCompose(buckets -> atOnce(buckets, bucket -> queue.stat(bucket.path())))
                 .thenApply(stats -> stats.stream()
                         .flatMap(Optional::stream)
                         .mapToLong(stat -> stat.getNumChildren())

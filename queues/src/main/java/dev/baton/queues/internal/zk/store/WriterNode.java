@@ -9,7 +9,6 @@ import dev.baton.session.internal.wire.Result;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.data.Stat;
@@ -102,12 +101,13 @@ public final class WriterNode {
         node.remove();
     }
 
-    public void write(List<Op> ops, Consumer<Outcome> then) {
+    /** Sends the operations as one transaction, and repeats it across lost connections. */
+    public CompletableFuture<Outcome> write(List<Op> ops) {
         List<Op> all = new ArrayList<>(ops.size() + 1);
         all.add(Op.setData(node.path(), Op.NO_DATA, version));
         all.addAll(ops);
         Request.Write write = new Request.Write(all);
-        queue.session().retrying(write, result -> then.accept(outcome(write, result)));
+        return queue.ask(write).thenApply(result -> outcome(write, result));
     }
 
     private Outcome outcome(Request.Write write, Result<List<Op.Applied>> result) {
@@ -129,11 +129,9 @@ public final class WriterNode {
             }
         }
         Op op = write.ops().get(result.failedOp());
-        return new Refused(
-                op,
-                result.code(),
-                result.is(Code.NONODE)
-                        ? queue.layout().missing(op.path())
-                        : queue.core().error(write, result));
+        BatonException error = result.is(Code.NONODE)
+                ? queue.layout().missing(op.path())
+                : queue.core().error(write, result);
+        return new Refused(op, result.code(), error);
     }
 }
