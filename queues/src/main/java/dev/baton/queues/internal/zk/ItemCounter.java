@@ -34,8 +34,9 @@ final class ItemCounter {
     }
 
     /**
-     * The partitions are read before the indexes, so only an item that enters a partition can be missed. That lastSignal the
-     * readySignal, and then a count of nothing is taken again.
+     * The count is not one snapshot, but it never calls a queue empty that was not. Partitions are read before delayed
+     * items and dead letters, so only an item that moves into a partition meanwhile can be missed. Such a move writes the
+     * ready signal, so a count of nothing is taken again if the signal has changed.
      */
     CompletableFuture<QueueStats> take() {
         return lastSignal()

@@ -62,7 +62,8 @@ final class ZooKeeperDeadLetters extends EngineDeadLetters<TimeIndex.Entry> {
             throws InterruptedException {
         List<List<TimeIndex.Folder>> periods = periods(deadline);
         int last = periods.size() - 1;
-        // A letter that is requeued and dies again lands in the newest period, which is therefore listed first.
+        // The newest period is listed first. A letter that this call requeues may die again and land there, and must
+        // not be visited twice.
         List<TimeIndex.Entry> newest =
                 last < 0 ? List.of() : entries(periods.get(last), id, Integer.MAX_VALUE, deadline);
         for (int i = 0; i <= last; i++) {

@@ -18,9 +18,13 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * One claimed range, from the read of its items until each is settled or given back. It turns outcomes into pending
- * entries, and keeps its state as it will be once they apply. Items start in order, so those given back are always the
- * last ones. An ordered range starts an item only when the outcome of the one before is stored.
+ * A consumer's hold on one range of items, from reading them until each is settled or given back. It offers them to
+ * the sink, and turns their outcomes into {@link PendingWrites}. Its fields run ahead of the store: they describe the claim as
+ * it will be once those writes apply.
+ *
+ * <p>The claim's node covers every item that is neither settled nor returned, and is deleted with the last of them. Items
+ * start in order, so those given back are always the last ones. In an ordered queue an item starts only when the outcome
+ * of the one before is stored. On the loop.
  */
 final class Claim {
     /** The consumer that holds it. */
@@ -34,13 +38,13 @@ final class Claim {
             Listener listener) {}
 
     interface Listener {
-        /** The pending has grown. */
+        /** There is a new pending write. */
         void writeAdded();
 
-        /** The pending now holds the end of the claim. */
+        /** The write that ends the claim is pending. */
         void closed();
 
-        /** That end is stored. */
+        /** That write is stored. */
         void removed(ItemRange range);
     }
 
@@ -127,7 +131,7 @@ final class Claim {
         }
     }
 
-    /** Ends the claim before an item, and returns the rest. */
+    /** Returns the items from this offset on, and shortens the claim's node to those before it. */
     private void giveBack(int from, List<Op> ops, int crashes, long notBefore, ClaimedItem.Done done) {
         List<Integer> offsets = new ArrayList<>();
         while (!entries.isEmpty() && entries.get(entries.size() - 1).offset >= from) {

@@ -23,11 +23,14 @@ import java.util.function.Supplier;
 import org.apache.zookeeper.KeeperException.Code;
 
 /**
- * Finds out, in one round trip, what a consumer could claim, and plans the transaction that claims it. Returned ranges come
- * first; fresh items are taken by advancing their partition's cursor at the version read.
+ * Finds out what a consumer could claim, and plans the transaction that claims it. That is a look, and takes one round
+ * trip. Ranges that were returned come first. Items that were never claimed are taken by advancing their partition's
+ * cursor at the version that was read, so only one consumer can get them.
  *
- * <p>Every claim of an ordered partition writes its cursor, and cursors are read before claims, and claims before
- * returned ranges. So if the transaction applies, no claim was open and no returned range was missed.
+ * <p>An ordered partition must have at most one claim, and that of its oldest items. A look reads the cursors, then the
+ * claims, then the returned ranges, and every claim of an ordered partition writes its cursor. So if the transaction
+ * applies, nobody has claimed since the cursor was read. A claim that was open then has shown up in one of the two
+ * listings, unless all its items were finished. On the loop.
  */
 final class ClaimPlanner {
     private static final int READ_BYTES = 8 << 20;
@@ -40,15 +43,16 @@ final class ClaimPlanner {
         final List<Op> ops = new ArrayList<>();
         /** When the first backoff ends, in milliseconds since the epoch. */
         long dueAt = Long.MAX_VALUE;
-        /** Suspect items wait, and this consumer has one already. */
+        /** Items of a dead consumer were passed over, since this consumer holds one such item already. */
         boolean leftSuspects;
-        /** Reads to finish before the look is repeated, since it was of the wrong segment. */
+        /** One for each partition whose outdated segment was read. Each is done once the right segment is known. */
         private final List<CompletableFuture<?>> corrections = new ArrayList<>();
     }
 
     /** How much the consumer can take: items, or partitions of an ordered queue. */
     record Demand(int amount, boolean takesSuspect) {}
 
+    /** What a look read: a cursor and a segment for each partition, and the partitions that may not be claimed. */
     private record View(List<Result<Request.Node>> nodes, Set<Integer> closed, List<ItemRange> returned) {}
 
     private final QueueNodes queue;
@@ -71,7 +75,7 @@ final class ClaimPlanner {
         this.nextPartition = queue.core().random().nextInt(segments.length);
     }
 
-    /** The demand is asked for once the answers are in. */
+    /** The demand may change during the round trip, so it is asked for once the answers are in. */
     CompletableFuture<Plan> look(boolean watchSignal, Supplier<Demand> demand) {
         List<String> paths = new ArrayList<>();
         for (int partition = 0; partition < segments.length; partition++) {
@@ -164,7 +168,7 @@ final class ClaimPlanner {
         claim(plan, range.part(range.from(), end));
     }
 
-    /** Returns the most bytes that it has added to the read. */
+    /** Plans to claim items at the cursor. Returns an upper bound of their size in bytes. */
     private int takeFresh(Plan plan, View view, int partition, int most, int bytesLeft) {
         Request.Node head = head(view, partition);
         Records.Cursor cursor = Records.cursor(layout.partition(partition), head.data());

@@ -69,7 +69,7 @@ final class ClaimRecovery extends MaintenanceTask {
                     .filter(offset -> nodes.get(offset - range.from()).isPresent())
                     .boxed()
                     .toList();
-            // Of an ordered range, only the first that is left can have been started.
+            // In an ordered queue, only the first item that is left can have been running when the worker died.
             int suspects = settings.isOrdered() ? Math.min(1, left.size()) : left.size();
             List<ItemRange> parts = new ArrayList<>(
                     range.part(range.from(), range.to(), range.crashes() + 1, 0).holding(left.subList(0, suspects)));
@@ -78,6 +78,7 @@ final class ClaimRecovery extends MaintenanceTask {
             parts.forEach(part -> ops.add(QueueNodes.create(layout.returned(part), Op.NO_DATA)));
             Request.Write write = new Request.Write(ops);
             return queue.ask(write).thenAccept(result -> {
+                // If the claim itself is gone, another consumer has returned it.
                 if (!result.is(Code.NONODE) || result.failedOp() > 0) {
                     queue.needed(write, result);
                 }

@@ -11,7 +11,10 @@ import dev.baton.session.internal.runtime.Scope;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A consumer's place in one of a queue's lines, which it takes again if it is lost. Runs on the loop. */
+/**
+ * A consumer's place in the idle line or the maintenance line. It is out of the line, waiting, or first, and only while
+ * first does it carry out that line's duty. A place that is lost is taken again, at the back. On the loop.
+ */
 final class LinePlace {
     private final QueueNodes queue;
     private final String path;

@@ -15,7 +15,12 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.zookeeper.KeeperException.Code;
 import org.jspecify.annotations.Nullable;
 
-/** What a consumer owes the store: acknowledgements, retries, dead letters and returns. They apply in order, in batches. */
+/**
+ * The changes that a consumer has decided on and not yet stored: acknowledgements, retries, dead letters and returns.
+ *
+ * <p>They are sent in batches and apply in the order in which they were added. Once one cannot be stored, the rest are
+ * abandoned too, for good. On the loop.
+ */
 final class PendingWrites {
     private static final int BATCH_OPS = 4_000;
     private static final int BATCH_BYTES = 900_000;
@@ -40,7 +45,7 @@ final class PendingWrites {
         this.dead = TimeIndex.dead(queue.layout());
     }
 
-    /** The list must be changeable. */
+    /** The list must be mutable, since an operation on a node that was deleted by hand is dropped from it. */
     void add(List<Op> ops, ClaimedItem.Done done) {
         if (abandoned == null) {
             changes.add(new Change(ops, done));
@@ -64,7 +69,7 @@ final class PendingWrites {
         return changes.isEmpty();
     }
 
-    /** Whether the last batch could not hold all that was owed. */
+    /** Whether the last batch could not hold all that was pending. */
     boolean isBehind() {
         return behind;
     }
@@ -122,7 +127,7 @@ final class PendingWrites {
     }
 
     /**
-     * Nothing that is still owed can be stored any more. Neither can a later change, which counts on these: it might end
+     * Fails every pending change, and every later one too. A later change assumes that these applied, so it might end
      * a claim whose items are still there.
      */
     void abandon(BatonException why) {

@@ -15,7 +15,11 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Feeds one consumer for its whole life, with a new {@link Worker} whenever the last has lost its node or its lease. */
+/**
+ * Supplies one consumer with items for its whole life. A {@link Worker} ends with its node or its lease, and this class
+ * then starts the next, so there is at most one at a time. It stops when it is closed, or on an error that a new worker
+ * would meet again. On the loop.
+ */
 public final class WorkerSupervisor implements ItemSource {
     private final Core core;
     private final Layout layout;

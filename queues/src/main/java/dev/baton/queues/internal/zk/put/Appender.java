@@ -34,16 +34,22 @@ import org.apache.zookeeper.KeeperException.Code;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The producer's protocol: stores an outbox's puts, one transaction at a time. Whatever arrives while one is under way
- * shares the next, so batches grow with the load and an idle put waits for nothing. Runs on the loop.
+ * The producer's protocol: stores the puts that wait in an outbox. Whatever arrives while one transaction is under way
+ * shares the next, so batches grow with the load and a lone put waits for nothing.
+ *
+ * <p>It starts with no node. The first put makes a {@link WriterNode} and finds the {@link OpenSegments}. Each batch
+ * then checks the capacity, if there is one, and is sent. The node is given up when idle, and made again when needed.
+ *
+ * <p>Only one transaction is under way at a time, and a refused batch goes back to the front of the outbox. So puts are
+ * stored in the order in which they were made, each at most once. On the loop.
  */
 public final class Appender implements Core.Observer {
     private static final int BATCH_ITEMS = 2_000;
     private static final int BATCH_BYTES = 900_000;
-    /** A producer that has been idle for this long gives up its writer. */
+    /** A producer that has been idle for this long gives up its node. */
     private static final long IDLE_LIMIT = SECONDS.toNanos(30);
 
-    /** What holds for as long as one writer does. */
+    /** What lasts as long as one node in {@code producers/} does. */
     private record Producer(WriterNode writer, Settings settings, OpenSegments segments, TimeIndex delayed) {}
 
     /** The count of admitted items, its node's version, and how many more items the capacity allows. */
@@ -58,7 +64,7 @@ public final class Appender implements Core.Observer {
 
     private @Nullable Producer producer;
 
-    /** The writer of a batch that went unanswered. A session that was given up may live on, and yet apply it. */
+    /** The node whose last batch went unanswered. Its session may live on at the server, and still apply that batch. */
     private @Nullable String writerInDoubt;
 
     private boolean busy;
@@ -141,7 +147,7 @@ public final class Appender implements Core.Observer {
         });
     }
 
-    /** Moves the old writer's version on, so that its batch is stored ahead of all later ones or never. */
+    /** Writes the old node, so that its unanswered batch has either applied by now or never can. */
     private CompletableFuture<?> endDoubt(QueueNodes queue) {
         return writerInDoubt == null
                 ? done(true)
@@ -163,7 +169,10 @@ public final class Appender implements Core.Observer {
         advance();
     }
 
-    /** A stale count of finished items only understates the room, and the transaction checks the count of admitted ones. */
+    /**
+     * Reads how much room the capacity leaves. Stale answers cannot overfill the queue: an old count of finished items
+     * shows too little room, and the transaction fails if the count of admitted items has changed.
+     */
     private void admit(Producer current) {
         QueueNodes queue = current.writer().queue();
         busy = true;
@@ -282,7 +291,7 @@ public final class Appender implements Core.Observer {
                     .orElse(null);
         }
         if (refused.code() == Code.NONODE && refused.op() instanceof Op.Delete) {
-            // The source may be there after all, if an earlier move of this batch deletes it.
+            // Someone else has moved this item. If the batch moves it twice, only the later move is at fault.
             batch.stream()
                     .filter(put -> path.equals(put.source()))
                     .reduce((earlier, later) -> later)
@@ -307,7 +316,7 @@ public final class Appender implements Core.Observer {
         return outbox.whenRested();
     }
 
-    /** Gives up the writer once the batch under way has ended. The outbox must be closed. */
+    /** Gives up its node once the batch under way has ended. The outbox must be closed. */
     public CompletableFuture<Void> close() {
         closing = true;
         advance();

@@ -20,7 +20,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.zookeeper.CreateMode;
 
-/** What a producer believes each partition's open segment to be. Every transaction checks the belief. */
+/**
+ * Remembers each partition's open segment, so that a put needs no read first. Another producer may have sealed it since,
+ * so every transaction checks that it is still open. If that check fails, the partition's segments are listed again.
+ */
 final class OpenSegments {
     private record OpenSegment(long segment, int itemBytes, int created) {}
 

@@ -18,8 +18,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds the earliest entries in a {@link TimeIndex}'s buckets. However many there are, it holds one bucket's names at a time, and
- * asks for no listing that would drop the connection. Used on the loop.
+ * Finds the earliest entries in the buckets of a {@link TimeIndex}. It holds one bucket's names at a time, and never
+ * lists a bucket so large that the reply would drop the connection. On the loop.
  */
 public final class BucketReader {
     /** With names of at most 55 bytes, such a listing stays well below the largest reply that a session takes. */

@@ -9,8 +9,8 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * Neighbouring items of one segment, as the name of a claim or of a returned node describes them. The name is the whole
- * state, so listings need no further reads.
+ * Neighbouring items of one segment, which are claimed or returned together. The name of the claim's or the return's
+ * node holds all these fields, so a listing needs no further reads.
  *
  * @param to the offset after the last item
  * @param crashes how many consumers died with these items since their attempts were last written

@@ -69,7 +69,7 @@ public record QueueNodes(Session session, Layout layout) {
                 .thenApply(children -> children.map(Request.Children::names).orElse(List.of()));
     }
 
-    /** The nodes, from one state of the queue. The caller bounds their number and size. */
+    /** The nodes, all read at one moment. The caller bounds their number and size. */
     public CompletableFuture<List<Optional<Request.Node>>> nodes(List<String> paths) {
         if (paths.isEmpty()) {
             return done(List.of());

@@ -5,8 +5,9 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.zookeeper.data.Stat;
 
 /**
- * The rules of segments. A partition's last segment is open, at version 0. One transaction seals it, by writing it, and
- * creates the next. A sealed segment is removed once empty, and its number is never used again.
+ * The rules of segments, which are the folders that hold a partition's items. Only the last is open for puts, and its
+ * version is 0. One transaction seals it, by writing it, and creates the next. A sealed segment is removed once empty,
+ * and its number is never used again.
  */
 public final class Segments {
     public static final int OPEN = 0;
@@ -17,7 +18,7 @@ public final class Segments {
 
     private Segments() {}
 
-    /** How many items were ever created in it, which is the next one's offset. */
+    /** How many items were ever created in it: the next one's offset. The child version counts creates and deletes. */
     public static int created(Stat segment) {
         return (segment.getCversion() + segment.getNumChildren()) >>> 1;
     }

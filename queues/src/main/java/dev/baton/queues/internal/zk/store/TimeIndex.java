@@ -21,8 +21,11 @@ import org.apache.zookeeper.KeeperException.Code;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Items filed by a time, for delays and dead letters: {@code <root>/<group>/<bucket>/<time>-<id>-<bytes>}. Groups and buckets are
- * containers named for the time at which they start, which keeps listings short. Used on the loop.
+ * Items stored under a time: when a delayed item is due, or when a dead letter died. A path is {@code
+ * <root>/<group>/<bucket>/<time>-<id>-<bytes>}.
+ *
+ * <p>The two levels keep listings short. Time is cut into periods, and each period has up to 16 buckets. A group holds
+ * the buckets of 500 periods. Both are containers, named for the time at which they start. On the loop.
  */
 public final class TimeIndex {
     private static final int PERIODS_PER_GROUP = 500;
@@ -145,7 +148,7 @@ public final class TimeIndex {
                 .thenApply(buckets -> buckets.stream().flatMap(List::stream).toList());
     }
 
-    /** The buckets in groups that share a period. */
+    /** The buckets of each period, earliest first. */
     public List<List<Folder>> byPeriod(List<Folder> buckets) {
         return List.copyOf(buckets.stream()
                 .collect(Collectors.groupingBy(this::periodOf, TreeMap::new, Collectors.toList()))
@@ -162,7 +165,7 @@ public final class TimeIndex {
                 new Entry(bucket.path() + "/" + name, time, parts.group(2), Integer.parseInt(parts.group(3))));
     }
 
-    /** Splits entries into groups that are each small enough for one request and its reply. */
+    /** Splits entries into lists that are each small enough for one request and its reply. */
     public static List<List<Entry>> inReads(List<Entry> entries) {
         List<List<Entry>> reads = new ArrayList<>();
         List<Entry> read = new ArrayList<>();

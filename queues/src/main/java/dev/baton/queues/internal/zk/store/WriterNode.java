@@ -15,9 +15,12 @@ import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A producer's or consumer's ephemeral node, which makes its transactions happen exactly once. Each one also advances the
- * node's version, so it can simply be sent again after a lost reply: if the version has moved, the first try applied. And
- * once the node is gone, nothing more can apply. Only one transaction may be under way, so no pipeline can have a hole.
+ * A producer's or consumer's ephemeral node, which keeps its transactions from being applied twice. The node is being
+ * made, then stands, and at last is gone.
+ *
+ * <p>Each transaction also writes this node at its known version. After a lost reply the transaction is simply sent
+ * again: if the version has moved, the first try applied. Once the node is gone, nothing more can apply. The caller must
+ * wait for one transaction's outcome before it sends the next. On the loop.
  */
 public final class WriterNode {
     public sealed interface Outcome {}
@@ -27,7 +30,7 @@ public final class WriterNode {
 
     /** Nothing was applied. */
     public record Refused(Op op, Code code, BatonException error) implements Outcome {
-        /** Whether the node was written or removed by someone else first. */
+        /** Whether someone else wrote or removed the operation's node first. */
         public boolean isStale() {
             return code == Code.BADVERSION || code == Code.NONODE;
         }
