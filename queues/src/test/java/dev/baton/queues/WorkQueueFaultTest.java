@@ -96,8 +96,8 @@ class WorkQueueFaultTest extends ZooKeeperFixture {
         LinkedClient client = linked();
         WorkQueue<String> queue = queue(client, options -> options);
         queue.put("before", LONG);
-        String receipt = path + "/producers/" + children("/producers").get(0);
-        int version = zooKeeper.client().checkExists().forPath(receipt).getVersion();
+        String producer = path + "/producers/" + children("/producers").get(0);
+        int version = zooKeeper.client().checkExists().forPath(producer).getVersion();
         Future<?> lost = client.link.loseRequestAndCut(LinkedClient::isPut);
         CompletableFuture<String> put = queue.putAsync("unknown");
         lost.get(30, SECONDS);
@@ -109,7 +109,7 @@ class WorkQueueFaultTest extends ZooKeeperFixture {
 
         // The lost transaction starts with this operation, so it would fare the same if it arrived now.
         assertThatThrownBy(
-                        () -> zooKeeper.client().setData().withVersion(version).forPath(receipt))
+                        () -> zooKeeper.client().setData().withVersion(version).forPath(producer))
                 .isInstanceOfAny(KeeperException.BadVersionException.class, KeeperException.NoNodeException.class);
         assertThat(drain(queue)).containsExactly("before", "next");
     }

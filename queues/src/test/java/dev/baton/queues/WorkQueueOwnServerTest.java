@@ -51,7 +51,8 @@ class WorkQueueOwnServerTest {
             await().atMost(LONG).untilAsserted(() -> {
                 assertThat(session.curator().getZookeeperClient().getZooKeeper().getEphemerals())
                         .isEmpty();
-                // At most one each stays on the bell, the delays and the list of workers, until it next changes.
+                // At most one each stays on the ready signal, the delays and the list of workers, until it next
+                // changes.
                 assertThat(zooKeeper.watchCount()).isLessThanOrEqualTo(3);
             });
         }

@@ -117,7 +117,7 @@ class WorkQueueStorageTest extends ZooKeeperFixture {
     }
 
     @Test
-    void shortLivedProducersSpreadOverAPeriodsBins() throws Exception {
+    void shortLivedProducersSpreadOverAPeriodsBuckets() throws Exception {
         LinkedClient client = linked();
         for (String item : numbers(10)) {
             try (WorkQueue<String> queue = queue(client, options -> options)) {
@@ -127,7 +127,7 @@ class WorkQueueStorageTest extends ZooKeeperFixture {
 
         assertThat(nodes().stream()
                         .filter(node -> node.matches(".*/delayed/\\d+/\\d+"))
-                        .map(bin -> bin.substring(bin.length() - 2))
+                        .map(bucket -> bucket.substring(bucket.length() - 2))
                         .distinct())
                 .hasSizeGreaterThan(1);
     }
@@ -263,7 +263,7 @@ class WorkQueueStorageTest extends ZooKeeperFixture {
     }
 
     @Test
-    void removedLinesAndBinsAreMadeAgain() throws Exception {
+    void removedLinesAndBucketsAreMadeAgain() throws Exception {
         WorkQueue<String> queue = queue();
         for (String item : numbers(5)) {
             queue.put(item, PutOptions.ofDelay(Duration.ofMillis(1)), LONG);

@@ -20,7 +20,7 @@ class RecordsTest {
     }
 
     @Test
-    void onlyNamesThatBatonWritesAreRuns() {
+    void onlyNamesThatBatonWritesAreRanges() {
         List<String> names =
                 List.of("0-1-2-5-0-0_owner", "0-1-5-5-0-0", "1-1-2-5-0-0", "0-01-2-5-0-0", "0-1-0-999999-0-0", "notes");
 
