@@ -11,7 +11,7 @@ public interface ClaimedItem {
         void accept(@Nullable BatonException error);
     }
 
-    /** Its attempts are those before this one. Thread-safe. */
+    /** The item, whose count of attempts leaves out the present one. Thread-safe. */
     Item item();
 
     Settings settings();

@@ -6,7 +6,9 @@ import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** An item in users' hands. */
+/**
+ * One try at handling a claimed item, from when users' code gets it until it has an outcome.
+ */
 class DeliveryAttempt<T> implements Delivery<T> {
     final ClaimedItem claimed;
     final long startedAt;

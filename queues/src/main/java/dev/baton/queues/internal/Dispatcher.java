@@ -20,13 +20,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What handlers and pollers share: claimed items wait here until they are started or given back, and each attempt's end
- * becomes an acknowledgement, a retry or a dead letter. The waiting items are guarded by this object's lock, so that
- * handlers can take them without a turn on the loop; all else is on the loop.
+ * One consumer, apart from how it reaches users' code, which {@link Handlers} and {@link Pollers} add. Claimed items wait
+ * here until they are started or given back. The end of each attempt becomes an acknowledgement, a retry or, once the
+ * attempts are used up, a dead letter: this is the retry policy of every engine.
+ *
+ * <p>A consumer runs until it is stopping, when it starts no more items and gives back those that wait. It is {@link
+ * #drained} once no attempt runs, and has {@link #ended} once its source has stored the last outcomes.
+ *
+ * <p>Invariant: each attempt gets exactly one outcome. The waiting items are under this object's lock, so that handlers can
+ * take them without going through the loop; all else is on the loop.
  */
 abstract class Dispatcher<T> implements ItemSink {
     /** An item that could not be started for this long goes back, for a consumer that has time. */
-    static final long PATIENCE = MILLISECONDS.toNanos(200);
+    static final long LONGEST_WAIT = MILLISECONDS.toNanos(200);
 
     private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
     private static final long WAITING_BYTES = 8 << 20;
@@ -40,7 +46,7 @@ abstract class Dispatcher<T> implements ItemSink {
     final Context<T> context;
     final Loop loop;
     /** Completes on the loop once stopping has begun and nothing runs. */
-    final CompletableFuture<Void> quiet = new CompletableFuture<>();
+    final CompletableFuture<Void> drained = new CompletableFuture<>();
     /** Completes on the loop once the source has stopped too, with its error. */
     final CompletableFuture<Void> ended = new CompletableFuture<>();
 
@@ -50,7 +56,7 @@ abstract class Dispatcher<T> implements ItemSink {
     private @Nullable ItemSource source;
     private boolean sourceStopped;
     private @Nullable BatonException failure;
-    private boolean patienceRunning;
+    private boolean waitTimerSet;
 
     Dispatcher(Context<T> context) {
         this.context = context;
@@ -58,7 +64,7 @@ abstract class Dispatcher<T> implements ItemSink {
     }
 
     /** How many items it would like beyond those that it has. Under the lock. */
-    abstract int shortfall(int waitingItems);
+    abstract int itemsWanted(int waitingItems);
 
     /** Items have arrived. */
     abstract void dispatch();
@@ -89,7 +95,7 @@ abstract class Dispatcher<T> implements ItemSink {
 
     @Override
     public final synchronized int wanted() {
-        return stopping || waitingBytes > WAITING_BYTES ? 0 : Math.max(0, shortfall(waiting.size()));
+        return stopping || waitingBytes > WAITING_BYTES ? 0 : Math.max(0, itemsWanted(waiting.size()));
     }
 
     @Override
@@ -119,20 +125,20 @@ abstract class Dispatcher<T> implements ItemSink {
             return;
         }
         dispatch();
-        if (!patienceRunning) {
-            checkPatience();
+        if (!waitTimerSet) {
+            checkOldestWaiting();
         }
     }
 
-    private void checkPatience() {
+    private void checkOldestWaiting() {
         Waiting first;
         synchronized (this) {
             first = waiting.peek();
         }
-        long left = first == null ? 0 : first.since() + PATIENCE - loop.now();
-        patienceRunning = left > 0;
-        if (patienceRunning) {
-            loop.schedule(left, this::checkPatience);
+        long left = first == null ? 0 : first.since() + LONGEST_WAIT - loop.now();
+        waitTimerSet = left > 0;
+        if (waitTimerSet) {
+            loop.schedule(left, this::checkOldestWaiting);
         } else if (first != null) {
             fellBehind();
             releaseWaiting();
@@ -170,7 +176,7 @@ abstract class Dispatcher<T> implements ItemSink {
         return claimed;
     }
 
-    /** The item's item, or null if it has been made a dead letter instead. Runs users' code, so not on the loop. */
+    /** The decoded item, or null if it has been made a dead letter instead. Runs users' code, so not on the loop. */
     final @Nullable T decode(ClaimedItem claimed) {
         try {
             // A copy, since a retry stores the original again.
@@ -274,14 +280,14 @@ abstract class Dispatcher<T> implements ItemSink {
 
     /** To be called whenever an attempt has left users' hands. */
     final void progress() {
-        if (stopping && !isRunning() && quiet.complete(null) && !sourceStopped) {
+        if (stopping && !isRunning() && drained.complete(null) && !sourceStopped) {
             source().close();
         }
         if (!sourceStopped) {
             source().demandChanged();
-        } else if (quiet.isDone() && failure != null) {
+        } else if (drained.isDone() && failure != null) {
             ended.completeExceptionally(failure);
-        } else if (quiet.isDone()) {
+        } else if (drained.isDone()) {
             ended.complete(null);
         }
     }
@@ -304,7 +310,7 @@ abstract class Dispatcher<T> implements ItemSink {
         }
         try {
             for (Dispatcher<?> consumer : consumers) {
-                Deadline.never().await(consumer.quiet);
+                Deadline.never().await(consumer.drained);
                 Deadline.after(EngineQueue.CLOSE_LIMIT).await(consumer.ended);
             }
         } catch (InterruptedException e) {

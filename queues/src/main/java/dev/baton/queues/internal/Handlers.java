@@ -14,13 +14,14 @@ import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a handler on up to so many items at a time. Runners on the callback executor take one item after another, so quick
- * handlers cost no thread switch each. It asks for more items than it has slots only while handlers prove quick.
+ * A consumer that runs a handler on several items at a time, each in one of its slots. A runner is a task on the callback
+ * executor that handles one item after another, so quick handlers cost no thread switch each. The consumer claims more
+ * items than it has slots only while its handlers prove quick.
  */
 final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
     private static final int MAX_CONCURRENCY = 10_000;
     /** It claims ahead what it expects to start within this time. */
-    private static final long HORIZON = MILLISECONDS.toNanos(50);
+    private static final long CLAIM_AHEAD_TIME = MILLISECONDS.toNanos(50);
 
     private static final int MAX_AHEAD = 2_000;
     private static final ThreadLocal<@Nullable Object> RUNNING_FOR = new ThreadLocal<>();
@@ -73,14 +74,14 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
 
     /** Never more than it has handled lately, so that one quick item does not bring a thousand slow ones. */
     private int ahead() {
-        return (int) Math.min(recentlyHandled, HORIZON * concurrency / Math.max(1, meanNanos));
+        return (int) Math.min(recentlyHandled, CLAIM_AHEAD_TIME * concurrency / Math.max(1, meanNanos));
     }
 
     @Override
-    int shortfall(int waitingItems) {
+    int itemsWanted(int waitingItems) {
         int free = concurrency - busySlots;
         int ahead = ahead();
-        // Refilling at half makes for few, large claims.
+        // It asks again only when half of the items claimed ahead are gone, so that claims are few and large.
         return waitingItems > free + ahead / 2 ? 0 : free + ahead - waitingItems;
     }
 
@@ -112,7 +113,7 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
         }
         RUNNING_FOR.set(this);
         try {
-            for (ClaimedItem claimed = takeOrRetire(); claimed != null; claimed = takeOrRetire()) {
+            for (ClaimedItem claimed = takeOrEndRunner(); claimed != null; claimed = takeOrEndRunner()) {
                 dispatch();
                 handle(claimed);
             }
@@ -121,7 +122,7 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
         }
     }
 
-    private synchronized @Nullable ClaimedItem takeOrRetire() {
+    private synchronized @Nullable ClaimedItem takeOrEndRunner() {
         if (!canStart()) {
             runners--;
             return null;
@@ -160,7 +161,7 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
         long took = loop.now() - attempt.startedAt;
         freeSlot();
         loop.execute(() -> {
-            learn(took);
+            recordDuration(took);
             conclude(attempt, outcome, stored -> {});
             reported();
         });
@@ -185,13 +186,13 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
     }
 
     private void stageOver(DeliveryAttempt<T> attempt) {
-        learn(loop.now() - attempt.startedAt);
+        recordDuration(loop.now() - attempt.startedAt);
         freeSlot();
         dispatch();
         reported();
     }
 
-    /** A blocked thread keeps its slot until it returns. A stage costs nothing, and may never end. */
+    /** A blocking handler keeps its slot until it returns. An async one loses it now, since its stage may never end. */
     @Override
     void takenBack(DeliveryAttempt<T> attempt) {
         if (async == null) {
@@ -201,7 +202,7 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
         }
     }
 
-    private void learn(long tookNanos) {
+    private void recordDuration(long tookNanos) {
         meanNanos = recentlyHandled == 0
                 ? tookNanos
                 : meanNanos + (tookNanos - meanNanos) / Math.min(recentlyHandled + 1, 64);

@@ -18,7 +18,7 @@ public interface ItemSink {
     /** Adds items behind those that wait. Each is later settled or released, unless its claim is lost. */
     void offer(List<ClaimedItem> items);
 
-    /** Adds an item ahead of those that wait. */
+    /** Adds a suspect (see {@link PoisonPolicy}) ahead of the items that wait. */
     void offerFirst(ClaimedItem claimed);
 
     /** Makes an item a dead letter without starting it. */

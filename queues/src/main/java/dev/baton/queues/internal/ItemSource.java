@@ -10,6 +10,6 @@ public interface ItemSource {
     /** Gives back items that were never started, with no attempt counted. They are all the items that were waiting. */
     void release(List<ClaimedItem> items);
 
-    /** No item is running any more. The source stores what it owes and then calls {@link ItemSink#stopped}. */
+    /** No item is running any more. The source stores the remaining outcomes and then calls {@link ItemSink#stopped}. */
     void close();
 }

@@ -27,14 +27,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The puts that wait for the store, in order. Callers add and withdraw them on any thread. An engine takes them in batches
- * on the loop, and reports each as stored or failed, or puts it back.
+ * on the loop, and reports each as stored or failed, or puts it back. An engine with nothing to do calls {@link #rest}, and
+ * the next put wakes it.
+ *
+ * <p>A put is waiting, taken or over ({@link Put.Stage}). Invariant: only a waiting put can be withdrawn, so a caller who is
+ * told that a put did not get through can be sure that it was not stored.
  */
 public final class Outbox {
     private static final long BYTES = 32 << 20;
     /** About what a put's objects take beside its bytes. */
     private static final int OVERHEAD = 160;
 
-    private static final long HELD_UP = MILLISECONDS.toNanos(20);
+    private static final long SECOND_TASK_AFTER = MILLISECONDS.toNanos(20);
 
     private final QueueRuntime runtime;
     private final String path;
@@ -146,7 +150,7 @@ public final class Outbox {
         }
     }
 
-    /** Ends a put that is still in line. Those are swept out in bulk, so that many timeouts stay cheap. */
+    /** Ends a waiting put. Such puts are removed from the deque many at a time, so that many timeouts stay cheap. */
     private void leave(Put put) {
         end(put);
         if (++withdrawn > waiting.size() / 8) {
@@ -198,7 +202,8 @@ public final class Outbox {
 
     private @Nullable Put first() {
         for (Put put = waiting.peek(); put != null; put = waiting.peek()) {
-            // Cancelled while it was taken, or so lately that users' stages still run ahead of its withdrawal.
+            // A cancelled put can still be here: it was taken at the time and then put back, or its withdrawal has not
+            // run yet because users' stages on its future come first.
             if (put.stage == Put.Stage.WAITING && put.result.isDone()) {
                 end(put);
             }
@@ -218,7 +223,7 @@ public final class Outbox {
         return idPrefix + HexFormat.of().toHexDigits(ids++);
     }
 
-    /** Returns a batch that was certainly not stored to the front, but for those puts that have been reported. */
+    /** Returns a batch that was certainly not stored to the front, except the puts that have been reported. */
     public void putBack(List<Put> batch) {
         synchronized (this) {
             for (int i = batch.size() - 1; i >= 0; i--) {
@@ -278,22 +283,23 @@ public final class Outbox {
                 complete.accept(put);
             }
         }
-        relay(exposed, complete);
+        completeExposed(exposed, complete);
     }
 
-    /** One task completes the futures in order, and another joins in whenever users' stages hold it up. */
-    private void relay(Queue<Put> left, Consumer<Put> complete) {
+    /** Completes futures that users hold, in order, in one task. If users' stages hold that up, another task joins in. */
+    private void completeExposed(Queue<Put> left, Consumer<Put> complete) {
         if (left.isEmpty()) {
             return;
         }
         runtime.callbacks().execute(() -> {
             Put put = left.poll();
-            Subscription relief =
-                    left.isEmpty() ? () -> {} : runtime.loop().schedule(HELD_UP, () -> relay(left, complete));
+            Subscription secondTask = left.isEmpty()
+                    ? () -> {}
+                    : runtime.loop().schedule(SECOND_TASK_AFTER, () -> completeExposed(left, complete));
             for (; put != null; put = left.poll()) {
                 complete.accept(put);
             }
-            relief.close();
+            secondTask.close();
         });
     }
 

@@ -85,7 +85,7 @@ final class Pollers<T> extends Dispatcher<T> {
         }
         loop.execute(() -> {
             callers.remove(caller);
-            lingerUntil = loop.now() + PATIENCE;
+            lingerUntil = loop.now() + LONGEST_WAIT;
             if (!lingering) {
                 linger();
             }
@@ -133,7 +133,7 @@ final class Pollers<T> extends Dispatcher<T> {
     }
 
     @Override
-    int shortfall(int waitingItems) {
+    int itemsWanted(int waitingItems) {
         return asking() - waitingItems;
     }
 

@@ -6,7 +6,7 @@ import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
 
 /**
- * What a queue runs on.
+ * The threads, randomness and meters that a queue runs with, which come from its session manager or its Redis store.
  *
  * @param callbacks where users' code runs
  * @param random used on the loop only

@@ -78,11 +78,12 @@ final class Producer {
             }
         } while (batches.isEmpty() && blockedOn == null && !outbox.rest());
         PutTarget blocked = blockedOn;
-        boolean reached = blocked != null && blocked.probedAt == scripts.disconnects();
+        boolean reached = blocked != null && blocked.disconnectsAtProbe == scripts.disconnects();
         outbox.setFull(reached);
         if (blocked != null && batches.isEmpty()) {
             targets.stream()
-                    .filter(target -> target.equals(blocked) || (!reached && target.probedAt != scripts.disconnects()))
+                    .filter(target ->
+                            target.equals(blocked) || (!reached && target.disconnectsAtProbe != scripts.disconnects()))
                     .forEach(this::probe);
         }
     }
@@ -120,7 +121,7 @@ final class Producer {
         return outbox.take(BATCH_ITEMS, BATCH_BYTES, 0, put -> {
             int index = put.item().partition(targets.size());
             PutTarget target = targets.get(index);
-            if (target.probedAt != disconnects || taken[index] >= target.room) {
+            if (target.disconnectsAtProbe != disconnects || taken[index] >= target.room) {
                 blockedOn = target;
                 return false;
             }
@@ -217,12 +218,12 @@ final class Producer {
         Futures.onDone(
                 PutRequest.probe(target),
                 room -> {
-                    target.probedAt = disconnects;
+                    target.disconnectsAtProbe = disconnects;
                     target.room = room;
                     probed(target, room > 0);
                 },
                 error -> {
-                    target.probedAt = -1;
+                    target.disconnectsAtProbe = -1;
                     if (!(error instanceof TransientFailure) && target.equals(blockedOn)) {
                         outbox.failWaiting(RedisErrors.fatal(error));
                     }

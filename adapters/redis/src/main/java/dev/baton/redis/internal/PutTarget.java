@@ -17,7 +17,7 @@ final class PutTarget {
     /** How many more items fitted at the last answer. */
     long room;
     /** {@link ScriptRunner#disconnects} when the partition last answered a probe. It is probed again once that changes. */
-    long probedAt = -1;
+    long disconnectsAtProbe = -1;
 
     boolean probing;
     final Retry probeRetry;

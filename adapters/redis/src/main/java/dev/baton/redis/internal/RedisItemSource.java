@@ -87,7 +87,7 @@ final class RedisItemSource implements ItemSource {
         int expected = 0;
         int unsettled = 0;
         int idle = 0;
-        // Nobody knows which orphan killed its worker, so a consumer risks one at a time.
+        // An orphan may be what killed its worker. With only one held, another crash shows which (see PoisonPolicy).
         boolean orphanHeld = false;
         for (PartitionWorker worker : workers) {
             expected += worker.expected();
@@ -98,7 +98,7 @@ final class RedisItemSource implements ItemSource {
         if (idle == 0) {
             return;
         }
-        // An ordered partition's item that waited here would keep that partition from a consumer with a free slot.
+        // An ordered queue claims only for free slots: an item that waited here would hold up its whole partition.
         int budget =
                 Math.min(sink.wanted(), ordered ? sink.slots() - unsettled : PartitionWorker.LARGEST_CLAIM) - expected;
         int first = nextWorker;
