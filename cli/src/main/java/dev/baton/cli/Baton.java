@@ -1,5 +1,18 @@
 package dev.baton.cli;
 
+import dev.baton.cli.common.Durations;
+import dev.baton.cli.common.Exit;
+import dev.baton.cli.common.Failure;
+import dev.baton.cli.common.Signals;
+import dev.baton.cli.common.Terminal;
+import dev.baton.cli.demo.DemoCommand;
+import dev.baton.cli.election.ElectCommand;
+import dev.baton.cli.http.ServeCommand;
+import dev.baton.cli.locks.LockCommand;
+import dev.baton.cli.queues.QueueCommand;
+import dev.baton.cli.registry.RoutesCommand;
+import dev.baton.cli.status.StatusCommand;
+import dev.baton.cli.turns.TurnCommand;
 import dev.baton.session.internal.runtime.Text;
 import java.time.Duration;
 import java.util.Arrays;
@@ -133,9 +146,8 @@ public final class Baton {
         for (CommandLine command : parsed.asCommandLineList()) {
             for (PositionalParamSpec parameter : command.getCommandSpec().positionalParameters()) {
                 List<String> words = parameter.originalStringValues();
-                if (parameter.paramLabel().equals("COMMAND")
-                        && !args.subList(args.size() - words.size(), args.size())
-                                .equals(words)) {
+                List<String> lastArgs = args.subList(args.size() - words.size(), args.size());
+                if (parameter.paramLabel().equals("COMMAND") && !lastArgs.equals(words)) {
                     throw new ParameterException(
                             command,
                             "It is unclear what belongs to " + Text.quote(words.get(0))
@@ -150,9 +162,8 @@ public final class Baton {
         if (Arrays.stream(args)
                 .takeWhile(arg -> !arg.equals("--"))
                 .anyMatch(arg -> arg.matches("(?s)--[a-z-]*(password|token)(=.*)?"))) {
-            return report(
-                    Failure.usage(
-                            "No secret is an argument. Set its variable, such as BATON_PASSWORD, or use --credentials; a command's own options go after --"));
+            return report(Failure.usage("No secret is an argument. Set its variable, such as BATON_PASSWORD,"
+                    + " or use --credentials; a command's own options go after --"));
         }
         CommandLine command = error.getCommandLine();
         String problem = String.valueOf(error.getMessage());

@@ -1,5 +1,7 @@
 package dev.baton.cli;
 
+import dev.baton.cli.common.Exit;
+import dev.baton.cli.common.Terminal;
 import java.util.concurrent.Callable;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;

@@ -1,5 +1,10 @@
 package dev.baton.cli;
 
+import dev.baton.cli.common.Exit;
+import dev.baton.cli.common.Failure;
+import dev.baton.cli.common.Port;
+import dev.baton.cli.common.Signals;
+import dev.baton.cli.common.Terminal;
 import dev.baton.testkit.LocalZooKeeper;
 import java.io.IOException;
 import java.io.UncheckedIOException;

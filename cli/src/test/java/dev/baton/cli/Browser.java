@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.baton.cli.common.Json;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -28,7 +29,7 @@ final class Browser implements AutoCloseable, WebSocket.Listener {
     private final BlockingQueue<String> messages = new LinkedBlockingQueue<>();
     private final StringBuilder partial = new StringBuilder();
     private final Path profile;
-    private final Run process;
+    private final TestProcess process;
     private WebSocket socket;
     private int lastId;
 
@@ -54,7 +55,7 @@ final class Browser implements AutoCloseable, WebSocket.Listener {
             // Chromium's sandbox refuses to start as root.
             command.add("--no-sandbox");
         }
-        process = new Run(directory, Map.of("TMPDIR", directory.toString()), command);
+        process = new TestProcess(directory, Map.of("TMPDIR", directory.toString()), command);
     }
 
     void open(String url) throws Exception {
@@ -107,8 +108,8 @@ final class Browser implements AutoCloseable, WebSocket.Listener {
         socket.sendText(Json.of(Map.of("id", ++lastId, "method", method, "params", parameters)), true)
                 .get();
         while (true) {
-            JsonNode message =
-                    json.readTree(requireNonNull(messages.poll(Run.PATIENCE.toSeconds(), TimeUnit.SECONDS), method));
+            JsonNode message = json.readTree(
+                    requireNonNull(messages.poll(TestProcess.PATIENCE.toSeconds(), TimeUnit.SECONDS), method));
             if (message.path("id").asInt() == lastId) {
                 assertThat(message.has("error")).as("%s", message).isFalse();
                 return message.path("result");

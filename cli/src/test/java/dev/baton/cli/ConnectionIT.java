@@ -3,6 +3,7 @@ package dev.baton.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.cli.common.Exit;
 import dev.baton.locks.FairLock;
 import dev.baton.session.SessionManager;
 import dev.baton.testkit.LocalZooKeeper;
@@ -27,7 +28,7 @@ class ConnectionIT extends OnOneServer {
                 .doesNotContain("wrong-secret");
 
         Files.writeString(directory.resolve("login"), "User = ops\r\nPassword = pass word\r\n");
-        Run verbose = baton("status PATH --credentials login --verbose").exits(0);
+        TestProcess verbose = baton("status PATH --credentials login --verbose").exits(0);
         assertThat(verbose.out()).contains("owner");
         assertThat(verbose.err()).contains("org.apache.zookeeper").doesNotContain("pass word", "wrong-secret");
 
@@ -85,7 +86,7 @@ class ConnectionIT extends OnOneServer {
 
     @Test
     void theLocalServerKeepsItsDataAndGuardsItsPortAndDirectory() throws Exception {
-        Run first = baton("server --port 0 --data data");
+        TestProcess first = baton("server --port 0 --data data");
         String address = first.awaitOutput("BATON_CONNECT=(127\\.0\\.0\\.1:\\d+)\n");
         String port = address.substring(address.indexOf(':') + 1);
         try (SessionManager session = SessionManager.builder(address).build()) {
@@ -98,8 +99,9 @@ class ConnectionIT extends OnOneServer {
         assertThat(first.signal("TERM").exits(143).err()).isEmpty();
 
         String again = baton("server --port 0 --data data").awaitOutput("BATON_CONNECT=(.*)\n");
-        assertThat(Demo.read(keep(SessionManager.builder(again).build()), "/kept"))
-                .isEqualTo("yes");
+        SessionManager session = keep(SessionManager.builder(again).build());
+        session.awaitConnected(PATIENCE);
+        assertThat(session.curator().getData().forPath("/kept")).asString(UTF_8).isEqualTo("yes");
     }
 
     @Test

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.baton.cli.common.Exit;
 import dev.baton.locks.FairLock;
 import dev.baton.locks.Hold;
 import dev.baton.session.SessionManager;
@@ -26,12 +27,12 @@ class DemoIT {
 
     @Test
     void runsFromACopyOfTheJarAndLeavesNothingBehind() throws Exception {
-        Path copy = Files.copy(Run.JAR, directory.resolve("a copy.jar"));
+        Path copy = Files.copy(TestProcess.JAR, directory.resolve("a copy.jar"));
         Path temporary = Files.createDirectory(directory.resolve("tmp"));
         // Settings for the user's own servers must not reach the demo's.
         Map<String, String> environment = Map.of("BATON_TRUST_STORE", "absent.p12");
-        try (Run demo =
-                new Run(directory, environment, Run.java(copy, List.of("-Djava.io.tmpdir=" + temporary), "demo"))) {
+        try (TestProcess demo = new TestProcess(
+                directory, environment, TestProcess.java(copy, List.of("-Djava.io.tmpdir=" + temporary), "demo"))) {
             assertThat(demo.output())
                     .containsSubsequence(
                             "ok  90 sold and 10 left make 100",
@@ -43,7 +44,7 @@ class DemoIT {
                             "finishes invoice-42, attempt 2",
                             "baton.lock.wait",
                             "All checks passed");
-            assertThat(workersOf(demo)).hasSize(3).noneMatch(Run::isRunning);
+            assertThat(workersOf(demo)).hasSize(3).noneMatch(TestProcess::isRunning);
             assertThat(temporary).isEmptyDirectory();
         }
     }
@@ -51,7 +52,7 @@ class DemoIT {
     @Test
     void removesItsScratchPathFromTheUsersServer() throws Exception {
         try (LocalZooKeeper server = LocalZooKeeper.start();
-                Run demo = demoOn(server)) {
+                TestProcess demo = demoOn(server)) {
             assertThat(demo.output()).contains("All checks passed");
             assertThat(server.client().getChildren().forPath("/")).containsExactly("zookeeper");
         }
@@ -62,34 +63,37 @@ class DemoIT {
         try (LocalZooKeeper server = LocalZooKeeper.start();
                 SessionManager session =
                         SessionManager.builder(server.connectString()).build();
-                Run demo = demoOn(server)) {
-            DemoPaths paths = new DemoPaths(demo.awaitOutput("under (/\\S+)\n"));
+                TestProcess demo = demoOn(server)) {
+            String root = demo.awaitOutput("under (/\\S+)\n");
             // Held from before the workers have started, so that stock goes missing before the first sale.
-            try (Hold hold = FairLock.of(session, paths.lock()).acquire(Run.PATIENCE)) {
-                await().atMost(Run.PATIENCE)
-                        .until(() -> server.client().checkExists().forPath(paths.stock()) != null);
-                hold.write(Writes.transaction().setData(paths.stock(), "95".getBytes(UTF_8)), Run.PATIENCE);
+            try (Hold hold = FairLock.of(session, root + "/locks/stock").acquire(TestProcess.PATIENCE)) {
+                await().atMost(TestProcess.PATIENCE)
+                        .until(() -> server.client().checkExists().forPath(root + "/stock") != null);
+                hold.write(Writes.transaction().setData(root + "/stock", "95".getBytes(UTF_8)), TestProcess.PATIENCE);
             }
             assertThat(demo.error(Exit.FAILED)).contains("wrong result");
             assertThat(demo.out()).contains("WRONG 90 sold and 5 left make 95");
-            assertThat(workersOf(demo)).hasSize(3).noneMatch(Run::isRunning);
+            assertThat(workersOf(demo)).hasSize(3).noneMatch(TestProcess::isRunning);
             assertThat(server.client().getChildren().forPath("/")).containsExactly("zookeeper");
         }
     }
 
     @Test
     void tellsItsVersion() throws Exception {
-        try (Run run = new Run(directory, Map.of(), Run.java(Run.JAR, List.of(), "--version"))) {
+        try (TestProcess run =
+                new TestProcess(directory, Map.of(), TestProcess.java(TestProcess.JAR, List.of(), "--version"))) {
             assertThat(run.output()).isEqualTo("baton " + System.getProperty("baton.version") + "\n");
         }
     }
 
-    private Run demoOn(LocalZooKeeper server) throws Exception {
-        return new Run(
-                directory, Map.of(), Run.baton("demo", "--connect", server.connectString(), "--connect-timeout=1m"));
+    private TestProcess demoOn(LocalZooKeeper server) throws Exception {
+        return new TestProcess(
+                directory,
+                Map.of(),
+                TestProcess.baton("demo", "--connect", server.connectString(), "--connect-timeout=1m"));
     }
 
-    private static List<Long> workersOf(Run demo) {
+    private static List<Long> workersOf(TestProcess demo) {
         return Pattern.compile("\\(pid (\\d+)\\)")
                 .matcher(demo.out())
                 .results()

@@ -2,6 +2,7 @@ package dev.baton.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.cli.common.Exit;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;

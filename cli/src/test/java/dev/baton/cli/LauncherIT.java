@@ -26,7 +26,7 @@ class LauncherIT extends OnOneServer {
                 echo "$@" >> builds
                 echo noise
                 [ ! -e broken ] && mkdir -p cli/target/launcher && cp '%s' cli/target/launcher/baton.jar
-                """.formatted(Run.JAR));
+                """.formatted(TestProcess.JAR));
         assertThat(maven.toFile().setExecutable(true)).isTrue();
         environment.put("MVN", maven.toString());
 

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the jar against a server that all tests share. Each test has a path of its own, and its processes end with it. */
 abstract class OnOneServer {
-    static final Duration PATIENCE = Run.PATIENCE;
+    static final Duration PATIENCE = TestProcess.PATIENCE;
     static final LocalZooKeeper SERVER = LocalZooKeeper.start();
     static final SessionManager SESSION =
             SessionManager.builder(SERVER.connectString()).clientName("tester").build();
@@ -58,7 +58,7 @@ abstract class OnOneServer {
     }
 
     /** Runs the line's words, in which PATH stands for this test's path, and then the further arguments as they are. */
-    Run baton(String line, String... more) throws Exception {
+    TestProcess baton(String line, String... more) throws Exception {
         return start(commandOf(line, more));
     }
 
@@ -66,11 +66,11 @@ abstract class OnOneServer {
         // On a loaded machine, connecting can take longer than the default allows.
         String patient = line.replaceFirst("PATH/?", "$0 --connect-timeout=1m");
         Stream<String> words = Arrays.stream(patient.replace("PATH", path).split(" "));
-        return Run.baton(Stream.concat(words, Stream.of(more)).toArray(String[]::new));
+        return TestProcess.baton(Stream.concat(words, Stream.of(more)).toArray(String[]::new));
     }
 
-    Run start(List<String> command) throws IOException {
-        return keep(new Run(directory, environment, command));
+    TestProcess start(List<String> command) throws IOException {
+        return keep(new TestProcess(directory, environment, command));
     }
 
     static void eventually(Callable<Boolean> condition) {

@@ -3,6 +3,7 @@ package dev.baton.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.baton.cli.common.Exit;
 import dev.baton.queues.Codec;
 import dev.baton.queues.Delivery;
 import dev.baton.queues.WorkQueue;
@@ -43,7 +44,7 @@ class QueueIT extends OnOneServer {
 
     @Test
     void inputIsStoredAsItArrivesAndABadLineSaysHowFarItGot() throws Exception {
-        Run put = baton("queue put PATH").type("first\n");
+        TestProcess put = baton("queue put PATH").type("first\n");
         eventually(() -> queue.stats(PATIENCE).ready() == 1);
         put.type(new byte[] {'o', 'k', '\n', (byte) 0xE9, '\n', 'x', '\n'});
         assertThat(put.error(Exit.BAD_DATA)).contains("Line 3 is not UTF-8", "Stored before that: 2 items");
@@ -52,7 +53,7 @@ class QueueIT extends OnOneServer {
 
     @Test
     void aSignalEndsAPutThatWaitsForInput() throws Exception {
-        Run put = baton("queue put PATH").type("first\n");
+        TestProcess put = baton("queue put PATH").type("first\n");
         eventually(() -> queue.stats(PATIENCE).ready() == 1);
         put.signal("TERM");
         eventually(() -> !put.isAlive());
@@ -82,7 +83,7 @@ class QueueIT extends OnOneServer {
                 .map(word -> "'" + word + "'")
                 .collect(Collectors.joining(" "));
         assumeTrue(System.getProperty("os.name").equals("Linux"), "This test needs the script program of util-linux");
-        Run terminal = start(List.of(tool("script"), "-qec", line + " < items", "/dev/null"));
+        TestProcess terminal = start(List.of(tool("script"), "-qec", line + " < items", "/dev/null"));
         assertThat(terminal.output()).containsSubsequence("\r1,500 items so far", "Stored 1,500 items");
     }
 
@@ -93,7 +94,8 @@ class QueueIT extends OnOneServer {
                 .backoff(Duration.ofMillis(10), Duration.ofMillis(10))
                 .build());
         List<String> ids = strict.putAll(List.of("good", "bad \033[2J", "bad 2", "bad 3"), PATIENCE);
-        Run work = baton("queue work PATH --until-empty -j 2 -- grep -q good").exits(0);
+        TestProcess work =
+                baton("queue work PATH --until-empty -j 2 -- grep -q good").exits(0);
         assertThat(work.err())
                 .hasLineCount(6)
                 .contains("Attempt 2 at item " + ids.get(1) + " failed: grep exited with 1");
@@ -103,7 +105,7 @@ class QueueIT extends OnOneServer {
                 .doesNotContain("\033");
         assertThat(baton("queue dead list PATH --json").json().findValuesAsText("item"))
                 .containsExactlyInAnyOrder("bad \033[2J", "bad 2", "bad 3");
-        Run requeue = baton("queue dead requeue PATH", ids.get(2), ids.get(0));
+        TestProcess requeue = baton("queue dead requeue PATH", ids.get(2), ids.get(0));
         assertThat(requeue.error(Exit.FAILED)).contains("no dead letter " + ids.get(0));
         assertThat(requeue.out()).isEqualTo("Requeued 1 dead letter\n");
         assertThat(baton("queue dead purge PATH --all").error(Exit.USAGE)).contains("--yes");
@@ -115,7 +117,7 @@ class QueueIT extends OnOneServer {
     @Test
     void aSignalLetsTheRunningItemFinishAndLeavesTheRest() throws Exception {
         queue.put("one", PATIENCE);
-        Run work = baton("queue work PATH -- sh -c", "echo started; until [ -e go ]; do sleep 0.05; done; cat");
+        TestProcess work = baton("queue work PATH -- sh -c", "echo started; until [ -e go ]; do sleep 0.05; done; cat");
         work.awaitOutput("started");
         queue.put("two", PATIENCE);
         work.signal("TERM");
@@ -131,12 +133,12 @@ class QueueIT extends OnOneServer {
     @Test
     void aStuckCommandIsKilledAndItsItemTriedAgain() throws Exception {
         queue.put("one", PATIENCE);
-        Run work = baton(
+        TestProcess work = baton(
                         "queue work PATH --until-empty --handling-limit 2s -- sh -c",
                         "[ $BATON_ATTEMPT != 1 ] || { echo $$; exec sleep 300; }")
                 .exits(0);
         assertThat(work.err()).contains("Attempt 1", "was killed");
-        assertThat(Run.isRunning(Long.parseLong(work.out().strip()))).isFalse();
+        assertThat(TestProcess.isRunning(Long.parseLong(work.out().strip()))).isFalse();
         assertThat(queue.stats(PATIENCE).dead()).isZero();
     }
 
@@ -145,14 +147,14 @@ class QueueIT extends OnOneServer {
     void aWorkerThatIsCutOffStopsItsCommandInTimeAndTheItemComesBack() throws Exception {
         queue.put("one", PATIENCE);
         Link link = keep(SERVER.newLink());
-        Run work = baton(
+        TestProcess work = baton(
                 "queue work PATH --session-timeout 8s -c " + link.connectString() + " -- sh -c",
                 "trap 'echo terminated; exit 0' TERM; (trap '' TERM; sleep 300 & echo pid $!); while :; do sleep 0.1; done");
         long orphan = Long.parseLong(work.awaitOutput("pid (\\d+)\n"));
         link.blackhole();
 
         assertThat(queue.poll(PATIENCE).orElseThrow().item()).isEqualTo("one");
-        assertThat(Run.isRunning(orphan)).isFalse();
+        assertThat(TestProcess.isRunning(orphan)).isFalse();
         assertThat(work.out()).contains("terminated");
     }
 

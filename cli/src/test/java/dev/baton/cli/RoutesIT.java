@@ -3,6 +3,7 @@ package dev.baton.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.baton.cli.common.Exit;
 import dev.baton.registry.Endpoint;
 import dev.baton.registry.Lifetime;
 import dev.baton.registry.RouteRegistry;
@@ -13,9 +14,9 @@ import org.junit.jupiter.api.Test;
 class RoutesIT extends OnOneServer {
     @Test
     void anEndpointIsListedAndWatchedWhileItsCommandRuns() throws Exception {
-        Run watch = baton("routes watch PATH");
+        TestProcess watch = baton("routes watch PATH");
         environment.put("BATON_ACCESS_TOKEN", "s3cret");
-        Run service = baton(
+        TestProcess service = baton(
                 "routes register PATH orders orders-1:8080 --weight 3 --route-path /api/orders --metadata zone=eu -- sh -c",
                 "echo up; cat; exit 5");
         service.awaitOutput("up");

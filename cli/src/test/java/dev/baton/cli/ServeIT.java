@@ -122,7 +122,7 @@ class ServeIT extends OnOneServer {
         String program = tool("chromium", "chromium-browser", "google-chrome");
         LocalZooKeeper own = keep(LocalZooKeeper.start());
         Shop shop = keep(new Shop(own.connectString(), ""));
-        Run server = baton("serve --port 0 --connect-timeout=1m -c " + own.connectString());
+        TestProcess server = baton("serve --port 0 --connect-timeout=1m -c " + own.connectString());
         Browser browser = keep(new Browser(program, directory));
         String url = server.awaitOutput("(http://127\\.0\\.0\\.1:\\d+/) ");
         browser.open(url);
@@ -135,7 +135,7 @@ class ServeIT extends OnOneServer {
                         "waiting us-east");
         assertThat(browser.evaluate("getComputedStyle(document.querySelector('table')).borderCollapse"))
                 .isEqualTo("collapse");
-        Files.write(Run.JAR.resolveSibling("status-page.png"), browser.screenshot());
+        Files.write(TestProcess.JAR.resolveSibling("status-page.png"), browser.screenshot());
 
         String markup = "<img src=x onerror=document.title=1><b>&amp;</b>";
         FairLock.of(shop.session, "/locks/<i>odd").withLabel(markup).acquire(PATIENCE);

@@ -19,7 +19,7 @@ import java.util.Collections;
 /** One of each recipe under a path, as a small shop would have them. */
 final class Shop implements AutoCloseable {
     static final String ACCESS_TOKEN = "never-to-be-shown";
-    private static final Duration PATIENCE = Run.PATIENCE;
+    private static final Duration PATIENCE = TestProcess.PATIENCE;
 
     final SessionManager session;
     final Hold stockHold;

@@ -59,12 +59,12 @@ class StatusIT extends OnOneServer {
                 .build());
         FairLock.of(owner, path + "/private").acquire(PATIENCE);
 
-        Run status = baton("status PATH").exits(0);
+        TestProcess status = baton("status PATH").exits(0);
         assertThat(status.out())
                 .contains("\\u001b]0;title\\u0007\\u009b2J\\u202e\\u000aforged", "and 110 more")
                 .matches("[ -~\n]*");
         assertThat(status.err()).isEqualTo("baton: " + path + "/private: access denied\n");
-        Run json = baton("status PATH --json");
+        TestProcess json = baton("status PATH --json");
         assertThat(json.output()).matches("[ -~]*\n");
         assertThat(json.json().at("/locks/0/waiting").asInt()).isEqualTo(120);
         assertThat(json.json().at("/problems")).hasSize(1);

@@ -1,0 +1,97 @@
+package dev.baton.cli.common;
+
+import dev.baton.session.Participant;
+import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.line.ContenderName;
+import dev.baton.session.internal.line.LineListing;
+import dev.baton.session.internal.line.Role;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The status of a recipe whose users wait in a line: who holds, and who waits. */
+public abstract class LineSection extends StatusSection<LineSection.Entry> {
+    private static final int MOST_LISTED = 100;
+    private static final int WAITERS_SHOWN = 10;
+
+    /** Only the first waiters are listed, and {@code waiting} counts them all. */
+    public record Entry(
+            String path,
+            String kind,
+            @Nullable Integer permits,
+            List<Member> holders,
+            List<Member> waiters,
+            int waiting) {}
+
+    /** A holder or a waiter. */
+    public record Member(String label, long token, boolean shared, long ageMillis, String session) {
+        static Member of(Participant who) {
+            long age = Durations.millisSince(who.joinedAt());
+            return new Member(who.label(), who.token(), who.isShared(), age, hex(who.sessionId()));
+        }
+    }
+
+    private final String title;
+
+    protected LineSection(String jsonField, String title) {
+        super(jsonField);
+        this.title = title;
+    }
+
+    /** What the node's children stand in line for. */
+    protected static List<Role> rolesAt(VisitedNode node) {
+        return ContenderName.parseAll(node.children()).stream()
+                .map(ContenderName::role)
+                .toList();
+    }
+
+    protected final void readLine(VisitedNode node, String kind) throws InterruptedException {
+        BlockingClient client = new BlockingClient(Core.of(node.session()), node.deadline());
+        int length = rolesAt(node).size();
+        List<Participant> first = LineListing.list(client, node.path(), MOST_LISTED);
+        if (!first.isEmpty() && first.get(first.size() - 1).isHolder() && length > MOST_LISTED) {
+            // More readers may hold the lock than were listed, and those would be counted as waiting.
+            first = LineListing.list(client, node.path(), Integer.MAX_VALUE);
+        }
+        int total = first.size() < MOST_LISTED ? first.size() : Math.max(first.size(), length);
+        addLine(node.path(), kind, null, first, total);
+    }
+
+    protected final void addLine(
+            String path, String kind, @Nullable Integer permits, List<Participant> listed, int total) {
+        List<Member> holders = new ArrayList<>();
+        List<Member> waiters = new ArrayList<>();
+        for (Participant who : listed) {
+            if (who.isHolder()) {
+                holders.add(Member.of(who));
+            } else if (waiters.size() < MOST_LISTED) {
+                waiters.add(Member.of(who));
+            }
+        }
+        if (!listed.isEmpty()) {
+            add(new Entry(path, kind, permits, holders, waiters, total - holders.size()), Entry::path);
+        }
+    }
+
+    @Override
+    public final Table table() {
+        Table table = new Table(title, "Path", "Kind", "State", "Who", "Token", "Age");
+        for (Entry line : entries) {
+            line.holders().forEach(holder -> addRow(table, line, "holding", holder));
+            line.waiters().stream().limit(WAITERS_SHOWN).forEach(waiter -> addRow(table, line, "waiting", waiter));
+            int more = line.waiting() - Math.min(WAITERS_SHOWN, line.waiters().size());
+            if (more > 0) {
+                table.add(line.path(), "", "waiting", "and " + more + " more", "", "");
+            }
+        }
+        return table;
+    }
+
+    private static void addRow(Table table, Entry line, String state, Member who) {
+        String kind = line.permits() != null
+                ? "semaphore of " + line.permits()
+                : line.kind().equals("turn") ? "turn" : who.shared() ? "shared" : "exclusive";
+        table.add(line.path(), kind, state, Table.brief(who.label()), who.token(), Durations.age(who.ageMillis()));
+    }
+}

@@ -1,0 +1,43 @@
+package dev.baton.cli.process;
+
+import dev.baton.session.SessionManager;
+import java.time.Duration;
+import java.util.OptionalInt;
+import java.util.function.Supplier;
+
+/**
+ * Stops a user's command before the lease that it runs under lapses. The command gets SIGTERM when the lease has 15% of
+ * the session timeout left, and SIGKILL at 5%.
+ *
+ * <p>A healthy lease has over half the session timeout left, and one whose session survives a short outage still has a
+ * quarter, so neither stops the command.
+ */
+public final class LeaseSupervisor {
+    private final Supplier<Duration> timeLeft;
+    private final Duration terminateAt;
+    private final Duration killAt;
+
+    public LeaseSupervisor(SessionManager session, Supplier<Duration> timeLeft) {
+        Duration granted =
+                Duration.ofMillis(session.curator().getZookeeperClient().getLastNegotiatedSessionTimeoutMs());
+        this.timeLeft = timeLeft;
+        this.killAt = granted.dividedBy(20);
+        this.terminateAt = killAt.multipliedBy(3);
+    }
+
+    public boolean mayRun() {
+        return timeLeft.get().compareTo(terminateAt) > 0;
+    }
+
+    /**
+     * Waits for the command's exit code, which is empty if it had to be stopped. If it was stopped, or ended by a signal,
+     * its descendants are stopped too.
+     */
+    public OptionalInt supervise(ProcessTree tree) throws InterruptedException {
+        OptionalInt exitCode = tree.waitWhile(this::mayRun);
+        if (exitCode.isEmpty() || tree.wasCutShort()) {
+            tree.stop(terminateAt.minus(killAt), () -> timeLeft.get().compareTo(killAt) > 0);
+        }
+        return exitCode;
+    }
+}

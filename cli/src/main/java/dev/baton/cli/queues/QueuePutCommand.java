@@ -1,0 +1,156 @@
+package dev.baton.cli.queues;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.cli.common.Connection;
+import dev.baton.cli.common.Exit;
+import dev.baton.cli.common.Failure;
+import dev.baton.cli.common.NodePath;
+import dev.baton.cli.common.OutputFormat;
+import dev.baton.cli.common.Terminal;
+import dev.baton.queues.IncompletePutException;
+import dev.baton.queues.PutOptions;
+import dev.baton.queues.WorkQueue;
+import dev.baton.session.BatonException;
+import dev.baton.session.InvalidInputException;
+import dev.baton.session.OutcomeUnknownException;
+import dev.baton.session.SessionManager;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "put",
+        description = {
+            "Add items to a queue, which is created if need be.",
+            "With no ITEM, each line of standard input that is not blank is one."
+        },
+        footer = {
+            "%nExamples:",
+            "  baton queue put /queues/mail ada@example.com ben@example.com",
+            "  baton queue put /queues/mail --delay 10m < addresses.txt"
+        })
+final class QueuePutCommand implements Callable<Integer> {
+    @Parameters(index = "0", paramLabel = "PATH", converter = NodePath.class, description = "The queue's path.")
+    String path = "";
+
+    @Parameters(
+            index = "1..*",
+            paramLabel = "ITEM",
+            description = "The items. Put -- before any that start with a dash.")
+    List<String> items = new ArrayList<>();
+
+    @Option(names = "--key", paramLabel = "KEY", description = "Handle the items in order with others of this key.")
+    @Nullable
+    String key;
+
+    @Option(names = "--delay", paramLabel = "TIME", description = "Hold the items back for this long.")
+    Duration delay = Duration.ZERO;
+
+    @Option(names = "--keep-spaces", description = "Keep the spaces at either end of each line of input.")
+    boolean keepSpaces;
+
+    @Mixin
+    NewQueueOptions settings = new NewQueueOptions();
+
+    @Mixin
+    OutputFormat format = new OutputFormat();
+
+    @Mixin
+    Connection connection = new Connection();
+
+    private long stored;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        PutOptions options = (key == null ? PutOptions.NONE : PutOptions.ofKey(key)).withDelay(delay);
+        try (SessionManager session = connection.open();
+                WorkQueue<byte[]> queue = open(session)) {
+            check(queue);
+            putAll(queue, options);
+        }
+        format.print(
+                Map.of("stored", stored), () -> List.of("Stored " + Terminal.count(stored, "item") + " in " + path));
+        return Exit.OK;
+    }
+
+    /** With --key and no --partitions the queue must exist: a new one would have no partitions, and refuse the items. */
+    private WorkQueue<byte[]> open(SessionManager session) {
+        WorkQueue.Builder<byte[]> builder = settings.builder(session, path);
+        return (reliesOnPartitions() ? builder.mustExist() : builder).build();
+    }
+
+    private void check(WorkQueue<byte[]> queue) throws InterruptedException {
+        try {
+            queue.settings(connection.requestTimeout);
+        } catch (InvalidInputException e) {
+            throw reliesOnPartitions() ? Failure.of(e).then("To create one that takes --key, add --partitions N") : e;
+        }
+    }
+
+    private boolean reliesOnPartitions() {
+        return key != null && settings.partitions == null;
+    }
+
+    private void putAll(WorkQueue<byte[]> queue, PutOptions options) {
+        try {
+            if (items.isEmpty()) {
+                putInput(queue, options);
+            } else {
+                Stream<byte[]> encoded = items.stream().map(item -> item.getBytes(UTF_8));
+                put(queue, options, encoded.toList());
+            }
+        } catch (IncompletePutException e) {
+            stored += e.stored();
+            throw stopped(requireNonNull(e.getCause()));
+        } catch (BatonException | Failure | IOException | InterruptedException e) {
+            throw stopped(e);
+        }
+    }
+
+    /** Adds how many items are stored, so that the user knows where to go on from. */
+    private Failure stopped(Throwable cause) {
+        boolean unsure = cause instanceof OutcomeUnknownException || cause instanceof InterruptedException;
+        return Failure.of(cause)
+                .then("Stored before that: " + Terminal.count(stored, "item")
+                        + (unsure ? ", and perhaps some that follow" : ""));
+    }
+
+    private void putInput(WorkQueue<byte[]> queue, PutOptions options) throws IOException, InterruptedException {
+        boolean typed = Terminal.isAt(0);
+        boolean showProgress = !typed && Terminal.isAt(2);
+        if (typed) {
+            Terminal.warn("Type one item a line, and end with Ctrl-D");
+        }
+        // A channel, because a signal must be able to interrupt the read.
+        ItemLines lines = new ItemLines(new FileInputStream(FileDescriptor.in).getChannel(), keepSpaces);
+        try {
+            for (List<byte[]> batch = lines.next(); !batch.isEmpty(); batch = lines.next()) {
+                put(queue, options, batch);
+                if (showProgress) {
+                    Terminal.progress(Terminal.count(stored, "item") + " so far");
+                }
+            }
+        } finally {
+            if (showProgress) {
+                Terminal.progress("");
+            }
+        }
+    }
+
+    private void put(WorkQueue<byte[]> queue, PutOptions options, List<byte[]> batch) throws InterruptedException {
+        stored += queue.putAll(batch, options, connection.requestTimeout).size();
+    }
+}

@@ -1,0 +1,182 @@
+package dev.baton.cli.queues;
+
+import dev.baton.cli.common.Connection;
+import dev.baton.cli.common.Exit;
+import dev.baton.cli.common.Failure;
+import dev.baton.cli.common.NodePath;
+import dev.baton.cli.common.Signals;
+import dev.baton.cli.common.Terminal;
+import dev.baton.cli.process.LeaseSupervisor;
+import dev.baton.cli.process.ProcessTree;
+import dev.baton.cli.process.UserCommand;
+import dev.baton.queues.Delivery;
+import dev.baton.queues.QueueConsumer;
+import dev.baton.queues.WorkQueue;
+import dev.baton.session.SessionManager;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.runtime.Deadline;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "work",
+        customSynopsis = "baton queue work PATH [OPTIONS] -- COMMAND...",
+        description = {
+            "Run a command for each item.",
+            "Exit code 0 acknowledges the item. After any other it is tried again, and in the end it becomes a dead letter."
+                    + " A signal lets running commands finish, and a second one kills them."
+        },
+        footer = {"%nExample:", "  baton queue work /queues/mail --until-empty -- sh -c './send \"$(cat)\"'"})
+final class QueueWorkCommand implements Callable<Integer> {
+    private static final Duration EMPTY_CHECK = Duration.ofMillis(250);
+    private static final Duration LEASE_CHECK = Duration.ofMillis(20);
+
+    @Parameters(index = "0", paramLabel = "PATH", converter = NodePath.class, description = "The queue's path.")
+    String path = "";
+
+    @Parameters(
+            index = "1..*",
+            arity = "1..*",
+            paramLabel = "COMMAND",
+            description =
+                    "What to run, with the item on standard input, and BATON_ITEM_ID, BATON_ATTEMPT and BATON_ITEM_KEY set.")
+    List<String> words = new ArrayList<>();
+
+    @Option(names = "--until-empty", description = "Exit once nothing is ready, in flight or delayed.")
+    boolean untilEmpty;
+
+    @Option(
+            names = {"-j", "--concurrency"},
+            paramLabel = "N",
+            description = "Commands at a time. Default: 1.")
+    int concurrency = 1;
+
+    @Option(
+            names = "--handling-limit",
+            paramLabel = "TIME",
+            description = "Kill a command after this long, as a failed attempt.")
+    @Nullable
+    Duration handlingLimit;
+
+    @Mixin
+    NewQueueOptions settings = new NewQueueOptions();
+
+    @Mixin
+    Connection connection = new Connection();
+
+    private final AtomicInteger running = new AtomicInteger();
+    private final CompletableFuture<QueueConsumer> started = new CompletableFuture<>();
+    private final CompletableFuture<Void> unrunnable = new CompletableFuture<>();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException, ExecutionException {
+        UserCommand command = UserCommand.checked(words);
+        try (SessionManager session = connection.open()) {
+            WorkQueue.Builder<byte[]> builder = settings.builder(session, path);
+            Optional.ofNullable(handlingLimit).ifPresent(builder::handlingLimit);
+            try (WorkQueue<byte[]> queue = builder.build()) {
+                queue.settings(connection.requestTimeout);
+                work(session, queue, command);
+            }
+        }
+        return Exit.OK;
+    }
+
+    private void work(SessionManager session, WorkQueue<byte[]> queue, UserCommand command)
+            throws InterruptedException, ExecutionException {
+        QueueConsumer consumer = queue.consume(concurrency, delivery -> handle(session, command, delivery));
+        started.complete(consumer);
+        CompletableFuture<?> stopped =
+                CompletableFuture.anyOf(consumer.whenStopped().toCompletableFuture(), unrunnable);
+        try {
+            while (!Deadline.after(EMPTY_CHECK).await(stopped)) {
+                boolean mayExit = untilEmpty && running.get() == 0;
+                if (mayExit && queue.stats(connection.requestTimeout).isEmpty()) {
+                    return;
+                }
+            }
+            stopped.get();
+        } finally {
+            consumer.stop();
+            if (Signals.wasReceived() && running.get() > 0) {
+                Terminal.warn("Letting " + Terminal.count(running.get(), "command") + " finish. Signal again to kill");
+            }
+            consumer.close();
+        }
+    }
+
+    private void handle(SessionManager session, UserCommand command, Delivery<byte[]> delivery)
+            throws InterruptedException {
+        Map<String, String> variables = Map.of(
+                "BATON_ITEM_ID", delivery.id(),
+                "BATON_ATTEMPT", Integer.toString(delivery.attempt()),
+                "BATON_ITEM_KEY", delivery.key().orElse(""));
+        String attempt = "Attempt " + delivery.attempt() + " at item " + delivery.id();
+        OptionalInt exitCode = OptionalInt.empty();
+        LeaseSupervisor supervisor = new LeaseSupervisor(session, () -> timeLeft(session, delivery));
+        // An item that was claimed ahead waits for the lease to be renewed, or to lapse.
+        while (!supervisor.mayRun()) {
+            if (!delivery.isValid()) {
+                throw new FailedAttempt("The item was taken back before its command started");
+            }
+            Thread.sleep(LEASE_CHECK.toMillis());
+        }
+        running.incrementAndGet();
+        try (ProcessTree tree = command.start(variables, delivery.item())) {
+            exitCode = supervisor.supervise(tree);
+        } catch (InterruptedException overTheLimit) {
+            // The item has been taken back, and closing the tree has killed the command.
+        } catch (Failure cannotStart) {
+            // Going on would turn the whole queue into dead letters.
+            unrunnable.completeExceptionally(cannotStart);
+            started.join().stop();
+            throw cannotStart;
+        } finally {
+            running.decrementAndGet();
+        }
+        if (exitCode.orElse(-1) != 0) {
+            String stopped = delivery.isValid()
+                    ? " was stopped, because ZooKeeper was out of reach"
+                    : " was killed, because the item was taken back";
+            String how = words.get(0) + (exitCode.isPresent() ? " exited with " + exitCode.getAsInt() : stopped);
+            Terminal.warn(attempt + " failed: " + how);
+            throw new FailedAttempt(how);
+        }
+    }
+
+    /** A claim rests on the session's lease. */
+    private static Duration timeLeft(SessionManager session, Delivery<?> delivery) {
+        return delivery.isValid()
+                ? Duration.ofNanos(Core.of(session).session().lease().nanosLeft())
+                : Duration.ZERO;
+    }
+
+    /** Its text becomes the dead letter's last error. */
+    private static final class FailedAttempt extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        FailedAttempt(String how) {
+            super(how, null, false, false);
+        }
+
+        @Override
+        @SuppressWarnings("OverrideThrowableToString") // The class's name would mean nothing to an operator.
+        public String toString() {
+            return String.valueOf(getMessage());
+        }
+    }
+}
