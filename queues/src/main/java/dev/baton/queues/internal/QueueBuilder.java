@@ -17,7 +17,7 @@ public final class QueueBuilder<T> implements WorkQueue.Builder<T> {
     private final String path;
     private final Codec<T> codec;
     private final Engine.Factory engines;
-    private final Map<Setting, Long> chosen = new EnumMap<>(Setting.class);
+    private final Map<SettingKey, Long> chosen = new EnumMap<>(SettingKey.class);
     private @Nullable Duration handlingLimit;
     private boolean mustExist;
 
@@ -29,17 +29,17 @@ public final class QueueBuilder<T> implements WorkQueue.Builder<T> {
 
     @Override
     public QueueBuilder<T> partitions(int count) {
-        return choose(Setting.PARTITIONS, count);
+        return choose(SettingKey.PARTITIONS, count);
     }
 
     @Override
     public QueueBuilder<T> capacity(int items) {
-        return choose(Setting.CAPACITY, items);
+        return choose(SettingKey.CAPACITY, items);
     }
 
     @Override
     public QueueBuilder<T> maxAttempts(int attempts) {
-        return choose(Setting.MAX_ATTEMPTS, attempts);
+        return choose(SettingKey.MAX_ATTEMPTS, attempts);
     }
 
     @Override
@@ -48,14 +48,14 @@ public final class QueueBuilder<T> implements WorkQueue.Builder<T> {
             throw new InvalidInputException(
                     "The first backoff, " + Text.of(first) + ", is longer than the longest, " + Text.of(longest));
         }
-        long longestMillis = Setting.LONGEST_BACKOFF.checked(MILLISECONDS.convert(longest));
-        return choose(Setting.FIRST_BACKOFF, MILLISECONDS.convert(first))
-                .choose(Setting.LONGEST_BACKOFF, longestMillis);
+        long longestMillis = SettingKey.LONGEST_BACKOFF.checked(MILLISECONDS.convert(longest));
+        return choose(SettingKey.FIRST_BACKOFF, MILLISECONDS.convert(first))
+                .choose(SettingKey.LONGEST_BACKOFF, longestMillis);
     }
 
     @Override
     public QueueBuilder<T> deadLetterRetention(Duration retention) {
-        return choose(Setting.RETENTION, MILLISECONDS.convert(retention));
+        return choose(SettingKey.RETENTION, MILLISECONDS.convert(retention));
     }
 
     @Override
@@ -78,7 +78,7 @@ public final class QueueBuilder<T> implements WorkQueue.Builder<T> {
         return new EngineQueue<>(new QueueOptions(path, Map.copyOf(chosen), handlingLimit, mustExist), codec, engines);
     }
 
-    private QueueBuilder<T> choose(Setting setting, long value) {
+    private QueueBuilder<T> choose(SettingKey setting, long value) {
         chosen.put(setting, setting.checked(value));
         return this;
     }

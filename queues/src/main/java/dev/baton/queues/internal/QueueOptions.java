@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param chosen those of the stored settings that were set
  */
 public record QueueOptions(
-        String path, Map<Setting, Long> chosen, @Nullable Duration handlingLimit, boolean mustExist) {
+        String path, Map<SettingKey, Long> chosen, @Nullable Duration handlingLimit, boolean mustExist) {
     /** The settings for a queue that does not exist yet, if it may be created. */
     public Settings forNewQueue() {
         if (mustExist) {
@@ -25,7 +25,7 @@ public record QueueOptions(
     /** The settings in a queue's record, if they agree with those that were chosen. */
     public Settings adopt(byte[] record) {
         Settings stored = Settings.parse(path, record);
-        for (Setting setting : Setting.values()) {
+        for (SettingKey setting : SettingKey.values()) {
             Long wanted = chosen.get(setting);
             if (wanted != null && wanted != stored.get(setting)) {
                 throw new IncompatibleException("The queue at " + path + " was created with " + setting.label + "="

@@ -18,21 +18,21 @@ public final class Settings implements QueueSettings {
     /** The record that marks a queue's root. */
     public static final StoredFormat FORMAT = new StoredFormat("queue", 1);
 
-    private final Map<Setting, Long> values;
+    private final Map<SettingKey, Long> values;
 
-    Settings(Map<Setting, Long> values) {
+    Settings(Map<SettingKey, Long> values) {
         this.values = Map.copyOf(values);
     }
 
     /** Reads a record, or throws {@link IncompatibleException}. */
     public static Settings parse(String path, byte[] data) {
-        Map<Setting, Long> values = new EnumMap<>(Setting.class);
+        Map<SettingKey, Long> values = new EnumMap<>(SettingKey.class);
         for (String line : FORMAT.unwrapText(path, data).lines().toList()) {
             if (line.isBlank()) {
                 continue;
             }
             String[] parts = line.strip().split("\\s*=\\s*", 2);
-            Setting setting = Arrays.stream(Setting.values())
+            SettingKey setting = Arrays.stream(SettingKey.values())
                     .filter(each -> each.label.equalsIgnoreCase(parts[0]))
                     .findAny()
                     .orElseThrow(() -> unreadable(path, line));
@@ -52,12 +52,12 @@ public final class Settings implements QueueSettings {
         return FORMAT.wrap(describe("\n") + "\n");
     }
 
-    long get(Setting setting) {
+    long get(SettingKey setting) {
         return values.getOrDefault(setting, setting.fallback);
     }
 
     public boolean isOrdered() {
-        return get(Setting.PARTITIONS) > 0;
+        return get(SettingKey.PARTITIONS) > 0;
     }
 
     /** A queue that is not ordered is stored as one partition. */
@@ -71,40 +71,40 @@ public final class Settings implements QueueSettings {
 
     @Override
     public OptionalInt partitions() {
-        return unlessZero(Setting.PARTITIONS);
+        return unlessZero(SettingKey.PARTITIONS);
     }
 
     @Override
     public OptionalInt capacity() {
-        return unlessZero(Setting.CAPACITY);
+        return unlessZero(SettingKey.CAPACITY);
     }
 
     @Override
     public int maxAttempts() {
-        return (int) get(Setting.MAX_ATTEMPTS);
+        return (int) get(SettingKey.MAX_ATTEMPTS);
     }
 
     @Override
     public Duration firstBackoff() {
-        return Duration.ofMillis(get(Setting.FIRST_BACKOFF));
+        return Duration.ofMillis(get(SettingKey.FIRST_BACKOFF));
     }
 
     @Override
     public Duration longestBackoff() {
-        return Duration.ofMillis(get(Setting.LONGEST_BACKOFF));
+        return Duration.ofMillis(get(SettingKey.LONGEST_BACKOFF));
     }
 
     @Override
     public Optional<Duration> deadLetterRetention() {
-        return Optional.of(Duration.ofMillis(get(Setting.RETENTION))).filter(retention -> !retention.isZero());
+        return Optional.of(Duration.ofMillis(get(SettingKey.RETENTION))).filter(retention -> !retention.isZero());
     }
 
-    private OptionalInt unlessZero(Setting setting) {
+    private OptionalInt unlessZero(SettingKey setting) {
         return get(setting) == 0 ? OptionalInt.empty() : OptionalInt.of((int) get(setting));
     }
 
     private String describe(String separator) {
-        return Arrays.stream(Setting.values())
+        return Arrays.stream(SettingKey.values())
                 .map(setting -> setting.label + "=" + get(setting))
                 .collect(Collectors.joining(separator));
     }

@@ -60,18 +60,18 @@ final class Partition {
     }
 
     /** One try. */
-    CompletableFuture<Reply> run(Script script, List<?> arguments) {
+    CompletableFuture<ScriptReply> run(Script script, List<?> arguments) {
         return run(script, keys, arguments);
     }
 
     /** One try at a script that notes what it did under this name. */
-    CompletableFuture<Reply> runWithReceipt(Script script, String receipt, List<?> arguments) {
+    CompletableFuture<ScriptReply> runWithReceipt(Script script, String receipt, List<?> arguments) {
         byte[][] all = Arrays.copyOf(keys, keys.length + 1);
         all[keys.length] = (prefix + "receipt-" + receipt).getBytes(UTF_8);
         return run(script, all, arguments);
     }
 
-    private CompletableFuture<Reply> run(Script script, byte[][] allKeys, List<?> arguments) {
+    private CompletableFuture<ScriptReply> run(Script script, byte[][] allKeys, List<?> arguments) {
         List<Object> all = new ArrayList<>(commonArguments);
         all.addAll(arguments);
         byte[][] encoded = encode(all);
@@ -90,7 +90,7 @@ final class Partition {
         return error != null && (RedisErrors.code(error).equals("NOSTREAM") || lacksStream(error.getCause()));
     }
 
-    private CompletableFuture<Reply> create(boolean existed) {
+    private CompletableFuture<ScriptReply> create(boolean existed) {
         if (existed && seen) {
             seen = false;
             LOG.error(

@@ -187,7 +187,7 @@ final class PartitionWorker {
         }
     }
 
-    private void answered(Visiting visit, long sentAt, Reply reply) {
+    private void answered(Visiting visit, long sentAt, ScriptReply reply) {
         if (reply.isEmpty()) {
             // Redis does not know this worker. Had the lease run out, an earlier try of this visit might have stored
             // the
@@ -217,7 +217,7 @@ final class PartitionWorker {
     }
 
     /** An ordered partition retries its first entry where it lies, and so counts those attempts outside the record. */
-    private void offerEntries(Reply reply, int crashes, int attemptsInPlace) {
+    private void offerEntries(ScriptReply reply, int crashes, int attemptsInPlace) {
         List<ClaimedItem> items = new ArrayList<>();
         for (int at = FIRST_ENTRY; at < reply.size(); at += 2) {
             identity.unsettled++;

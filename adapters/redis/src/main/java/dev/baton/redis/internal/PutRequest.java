@@ -44,7 +44,7 @@ final class PutRequest {
     private final long startedAt;
     private final Retry retry;
     private @Nullable PutRequest previous;
-    private @Nullable Reply answer;
+    private @Nullable ScriptReply answer;
     private @Nullable BatonException error;
 
     PutRequest(Loop loop, ScriptRunner scripts, PutTarget target, List<Put> puts) {
@@ -106,7 +106,7 @@ final class PutRequest {
     }
 
     /** An empty reply means that this request arrived before the previous one, and that nothing was stored. */
-    private void answered(Reply reply) {
+    private void answered(ScriptReply reply) {
         if (reply.isEmpty()) {
             resend();
         } else if (!settled.isDone()) {

@@ -73,7 +73,7 @@ final class RedisDeadLetters extends EngineDeadLetters<RedisDeadLetters.Entry> {
         List<Entry> entries = new ArrayList<>();
         for (Partition partition : partitions(deadline)) {
             List<Object> arguments = List.of(Objects.toString(cutOffs.get(partition), ANY_TIME), limit);
-            Reply reply = ask(() -> partition.run(Script.INDEX, arguments), deadline);
+            ScriptReply reply = ask(() -> partition.run(Script.INDEX, arguments), deadline);
             cutOffs.putIfAbsent(partition, reply.number(0));
             for (int at = 1; at < reply.size(); at += 2) {
                 entries.add(new Entry(partition, new String(reply.bytes(at), UTF_8), reply.number(at + 1)));
@@ -93,7 +93,7 @@ final class RedisDeadLetters extends EngineDeadLetters<RedisDeadLetters.Entry> {
             List<String> ids = group.getValue();
             for (int from = 0; from < ids.size(); ) {
                 List<String> some = ids.subList(from, Math.min(ids.size(), from + PAGE));
-                Reply reply = ask(() -> partition.run(Script.READ, some), deadline);
+                ScriptReply reply = ask(() -> partition.run(Script.READ, some), deadline);
                 for (int at = 0; at < reply.size(); at += 2, from++) {
                     if (reply.number(at) != 0) {
                         Instant diedAt = Instant.EPOCH.plus(reply.number(at), ChronoUnit.MICROS);
@@ -143,7 +143,8 @@ final class RedisDeadLetters extends EngineDeadLetters<RedisDeadLetters.Entry> {
         return new BlockingRead(store.loop, path, deadline).run(opener::open).partitions();
     }
 
-    private Reply ask(Supplier<CompletableFuture<Reply>> call, Deadline deadline) throws InterruptedException {
+    private ScriptReply ask(Supplier<CompletableFuture<ScriptReply>> call, Deadline deadline)
+            throws InterruptedException {
         return store.scripts.await(call, deadline, "Cannot reach the dead letters of " + path);
     }
 }

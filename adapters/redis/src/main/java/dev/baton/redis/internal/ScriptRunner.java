@@ -62,14 +62,14 @@ final class ScriptRunner {
     }
 
     /** One try. */
-    CompletableFuture<Reply> run(Script script, byte[][] keys, byte[][] arguments) {
+    CompletableFuture<ScriptReply> run(Script script, byte[][] keys, byte[][] arguments) {
         return connect()
                 .thenCompose(made -> call(() -> made.scripts()
                         .<List<Object>>evalsha(script.digest, ScriptOutputType.MULTI, keys, arguments)
                         .exceptionallyCompose(error -> RedisErrors.code(error).equals("NOSCRIPT")
                                 ? made.scripts().eval(script.source, ScriptOutputType.MULTI, keys, arguments)
                                 : CompletableFuture.failedFuture(error))
-                        .thenApply(Reply::new)));
+                        .thenApply(ScriptReply::new)));
     }
 
     /** Makes a call to Lettuce. Its result arrives on the loop, its error is classified, and closing fails it. */

@@ -4,7 +4,7 @@ import dev.baton.session.InvalidInputException;
 import java.time.Duration;
 
 /** Each number that is stored with a queue. A default of zero means "none". */
-public enum Setting {
+public enum SettingKey {
     PARTITIONS("partitions", 0, 1, 128),
     CAPACITY("capacity", 0, 1, 1_000_000_000),
     MAX_ATTEMPTS("maxAttempts", 10, 1, Integer.MAX_VALUE),
@@ -17,7 +17,7 @@ public enum Setting {
     private final long least;
     private final long most;
 
-    Setting(String label, long fallback, long least, long most) {
+    SettingKey(String label, long fallback, long least, long most) {
         this.label = label;
         this.fallback = fallback;
         this.least = least;

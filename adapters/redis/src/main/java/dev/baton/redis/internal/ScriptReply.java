@@ -3,7 +3,7 @@ package dev.baton.redis.internal;
 import java.util.List;
 
 /** What a script returned: a flat list of numbers and strings. */
-record Reply(List<Object> values) {
+record ScriptReply(List<Object> values) {
     int size() {
         return values.size();
     }
