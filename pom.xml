@@ -444,13 +444,8 @@
       </properties>
     </profile>
     <profile>
-      <!-- -Dbaseline=DIR: compares the API with the jars there. See .ci/compat. -->
+      <!-- -Pcompat: verify fails if the API of the last release is broken. See released/README.md. -->
       <id>compat</id>
-      <activation>
-        <property>
-          <name>baseline</name>
-        </property>
-      </activation>
       <build>
         <plugins>
           <plugin>
@@ -460,17 +455,32 @@
             <configuration>
               <oldVersion>
                 <file>
-                  <path>${baseline}/${project.artifactId}.jar</path>
+                  <path>${maven.multiModuleProjectDirectory}/released/${project.artifactId}.jar</path>
                 </file>
               </oldVersion>
               <parameter>
                 <onlyModified>true</onlyModified>
                 <skipPomModules>true</skipPomModules>
-                <ignoreMissingOldVersion>true</ignoreMissingOldVersion>
+                <!-- The libraries that have been released. Any other module is skipped. -->
+                <includeModules>
+                  <includeModule>baton-election</includeModule>
+                  <includeModule>baton-locks</includeModule>
+                  <includeModule>baton-queues</includeModule>
+                  <includeModule>baton-redis</includeModule>
+                  <includeModule>baton-registry</includeModule>
+                  <includeModule>baton-session</includeModule>
+                  <includeModule>baton-spring-boot-starter</includeModule>
+                  <includeModule>baton-testkit</includeModule>
+                </includeModules>
+                <!-- Released classes may extend internal ones of another module, which have moved since. -->
+                <ignoreMissingClassesByRegularExpressions>
+                  <ignoreMissingClassesByRegularExpression>dev\.baton\..*\.internal\..*</ignoreMissingClassesByRegularExpression>
+                </ignoreMissingClassesByRegularExpressions>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
                 <excludes>
                   <exclude>dev.baton.*.internal</exclude>
+                  <exclude>dev.baton.*.internal.*</exclude>
                 </excludes>
               </parameter>
             </configuration>
@@ -503,6 +513,7 @@
                   <parameter>
                     <includes>
                       <include>dev.baton.election.ElectionListener</include>
+                      <include>dev.baton.queues.Codec</include>
                     </includes>
                   </parameter>
                 </configuration>

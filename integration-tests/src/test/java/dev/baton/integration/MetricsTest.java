@@ -109,6 +109,20 @@ class MetricsTest {
     }
 
     @Test
+    void everyReleasedMeterIsStillReportedWithItsTags() throws IOException {
+        List<String> released = Files.readAllLines(Path.of("../released/meters.txt"));
+
+        assertThat(released).isNotEmpty().allSatisfy(line -> {
+            String[] nameAndTags = line.split(" ", 2);
+            assertThat(registry.find(nameAndTags[0])
+                            .tagKeys(nameAndTags[1].split(" ", -1))
+                            .meters())
+                    .as(line)
+                    .isNotEmpty();
+        });
+    }
+
+    @Test
     void promtoolPassesTheMetricsAndTheRuleTests(@TempDir Path directory) throws Exception {
         Path scrape = Files.writeString(directory.resolve("scrape"), registry.scrape());
         assertSucceeds(program("promtool", "check", "metrics").redirectInput(scrape.toFile()));
