@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.cli.common.Exit;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
@@ -31,6 +35,23 @@ class HelpTest {
         for (var code : Exit.class.getDeclaredFields()) {
             assertThat(manual).contains("| " + code.getInt(null) + " ");
         }
+    }
+
+    @Test
+    void everyReleasedCommandStillTakesItsFlags() throws Exception {
+        Map<String, Set<String>> flags = allOf(Baton.commands())
+                .map(CommandLine::getCommandSpec)
+                .collect(Collectors.toMap(
+                        command -> command.qualifiedName(),
+                        command -> command.optionsMap().keySet()));
+        List<String> released = Files.readAllLines(Path.of("../released/commands.txt"));
+
+        assertThat(released).isNotEmpty().allSatisfy(line -> {
+            String[] commandAndFlags = line.split(": ", 2);
+            assertThat(flags.get(commandAndFlags[0]))
+                    .as(commandAndFlags[0])
+                    .contains(commandAndFlags[1].split(" ", -1));
+        });
     }
 
     private static Stream<CommandLine> allOf(CommandLine command) {

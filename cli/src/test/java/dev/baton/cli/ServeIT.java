@@ -19,6 +19,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -114,6 +115,17 @@ class ServeIT extends OnOneServer {
 
         link.heal();
         eventually(() -> get("/health").statusCode() == 200);
+    }
+
+    @Test
+    void stillAnswersEveryReleasedRoute() throws Exception {
+        List<String> released = Files.readAllLines(Path.of("../released/http-routes.txt"));
+        serve("--registry PATH");
+
+        assertThat(released)
+                .isNotEmpty()
+                .allSatisfy(target ->
+                        assertThat(get(target).statusCode()).as(target).isEqualTo(200));
     }
 
     /** Also leaves target/status-page.png, which is the picture in the docs. */
