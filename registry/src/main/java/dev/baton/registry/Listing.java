@@ -1,5 +1,7 @@
 package dev.baton.registry;
 
+import dev.baton.session.internal.runtime.Retry;
+import dev.baton.session.internal.runtime.Scope;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.BatonException;
@@ -31,18 +33,21 @@ final class Listing implements OwnNode.Listener {
 
     private final Core core;
     private final String folder;
+private final Retry retry;
+private final Scope timer = new Scope();
     private final CompletableFuture<Void> listed = new CompletableFuture<>();
     /** Earlier entries, which a session that was given up keeps until the server expires it. */
     private final Set<String> lost = new LinkedHashSet<>();
 
     private @Nullable OwnNode node;
-    private Subscription retry = () -> {};
+    
     private boolean closed;
-    private int failures;
+    
 
     Listing(Core core, String folder) {
         this.core = core;
         this.folder = folder;
+this.retry = core.newRetry(Backoff.REPAIR);
     }
 
     /** On the caller's thread. */
@@ -81,7 +86,7 @@ final class Listing implements OwnNode.Listener {
 
     void close() {
         closed = true;
-        retry.close();
+        timer.reset();
         if (node != null) {
             node.remove();
         }
@@ -94,21 +99,22 @@ final class Listing implements OwnNode.Listener {
 
     @Override
     public void gone(@Nullable BatonException cause) {
-        if (closed || cause == null) {
-            return;
-        }
+        if (closed || cause == null) { return; }
+timer.reset();
         if (cause instanceof GrantLostException || cause instanceof OutcomeUnknownException) {
-            failures = 0;
+            retry.succeeded();
             lost.add(requireNonNull(node).path());
-            retry = core.loop().schedule(0, this::create);
+            timer.hold(core.loop().schedule(0, this::create));
             if (!core.isOpen()) {
                 listed.completeExceptionally(core.whyNotOpen());
             }
         } else if (!listed.completeExceptionally(cause)) {
-            if (++failures == 1) {
+            retry.later(this::create);
+timer.hold(retry);
+if (retry.failures() == 1) {
                 LOG.warn("{}; the subscriber keeps trying", cause.getMessage());
             }
-            retry = core.loop().schedule(Backoff.REPAIR.nanosAfter(failures, core.random()), this::create);
+            
         }
     }
 }

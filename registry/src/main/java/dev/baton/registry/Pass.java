@@ -1,5 +1,7 @@
 package dev.baton.registry;
 
+import dev.baton.session.internal.runtime.Retry;
+import dev.baton.session.internal.runtime.Scope;
 import static dev.baton.registry.Unread.take;
 
 import dev.baton.session.BatonException;
@@ -55,6 +57,8 @@ final class Pass {
     private final Unread unread;
     private final Mirror mirror;
     private final Listener listener;
+private final Retry deniedRetry;
+private final Scope untilEnd = new Scope();
     private final List<List<String>> unanswered = new ArrayList<>();
     private Phase phase = Phase.SURVEYING;
     private boolean paced;
@@ -62,7 +66,7 @@ final class Pass {
     private int backlogReads;
     private boolean foldersDue;
     private boolean retryDue;
-    private int retries;
+    
 
     /** A first load runs at full speed. Later ones are paced, since every reader may be at it at once. */
     Pass(Core core, Watched watched, Unread unread, Mirror mirror, Listener listener, boolean paced) {
@@ -72,6 +76,7 @@ final class Pass {
         this.mirror = mirror;
         this.listener = listener;
         this.paced = paced;
+this.deniedRetry = core.newRetry(Backoff.REPAIR);
     }
 
     void surveyAfter(long nanos) {
@@ -82,9 +87,7 @@ final class Pass {
         Request.Sync sync = new Request.Sync(watched.base());
         send(sync, synced -> {
             List<String> chosen = watched.chosen();
-            if (!synced.isOk()) {
-                listener.refused(core.error(sync, synced));
-            } else if (chosen != null) {
+            if (!synced.isOk()) { throw core.error(sync, synced); } else if (chosen != null) {
                 compare(chosen);
             } else {
                 listServices();
@@ -95,18 +98,13 @@ final class Pass {
     /** Later answers and timers are dropped. */
     void end() {
         phase = Phase.ENDED;
+untilEnd.reset();
         unanswered.forEach(unread.backlog::addAll);
     }
 
     private void listServices() {
         Request.GetChildren list = new Request.GetChildren(watched.base(), false);
-        send(list, result -> {
-            if (result.isOk() || result.is(Code.NONODE)) {
-                compare(children(watched.base(), result));
-            } else {
-                listener.refused(core.error(list, result));
-            }
-        });
+        send(list, result -> compare(children(list, result)));
     }
 
     private void compare(List<String> folders) {
@@ -173,10 +171,10 @@ final class Pass {
 
     private void scheduleDenied() {
         if (unread.denied.isEmpty()) {
-            retries = 0;
+            deniedRetry.succeeded();
         } else if (!retryDue) {
             retryDue = true;
-            later(Backoff.REPAIR.nanosAfter(++retries, core.random()), () -> {
+            later(deniedRetry.nextDelay(), () -> {
                 retryDue = false;
                 unread.backlog.addAll(unread.denied);
                 catchUp();
@@ -189,8 +187,7 @@ final class Pass {
         unanswered.add(paths);
         send(read, result -> {
             if (!result.isOk()) {
-                listener.refused(core.error(read, result));
-                return;
+                throw core.error(read, result);
             }
             for (int i = 0; i < paths.size(); i++) {
                 if (watched.isFolder(paths.get(i))) {
@@ -236,16 +233,9 @@ final class Pass {
         Request.GetChildren list = new Request.GetChildren(folder, false);
         unanswered.add(one);
         send(list, result -> {
-            if (result.isOk() || result.is(Code.NONODE)) {
-                unread.denied.remove(folder);
-            } else if (result.is(Code.NOAUTH) && watched.chosen() == null) {
-                deny(folder);
-            } else {
-                listener.refused(core.error(list, result));
-                return;
-            }
-            // What is there is read before what may be gone, so that the route does not pass through empty.
-            unread.backlog.addAll(children(folder, result));
+            if (result.is(Code.NOAUTH) && watched.chosen() == null) { deny(folder); } else {
+   unread.backlog.addAll(children(list, result)); unread.denied.remove(folder); }
+   // Queued behind what is there, so that the route does not pass through empty.
             unread.backlog.addAll(mirror.nodes(folder));
             mirror.mark(folder, result.isOk() ? result.value().stat() : null);
             unanswered.remove(one);
@@ -260,32 +250,28 @@ final class Pass {
         }
     }
 
+    /** Unlike {@code Session.read}, this never sends again: after a lost reply, events may have been lost too. */
     private <T> void send(Request<T> request, Consumer<Result<T>> onResult) {
-        core.session().send(request, result -> {
-            if (phase == Phase.ENDED || result.is(Code.SESSIONEXPIRED)) {
-                return;
+        core.session().send(request, untilEnd.untilReset(result -> {
+            try {
+                if (result.is(Code.CONNECTIONLOSS)) {
+                    listener.replyLost();
+                } else if (!result.is(Code.SESSIONEXPIRED)) {
+                    onResult.accept(result);
+                }
+            } catch (BatonException refusal) {
+                listener.refused(refusal);
             }
-            if (result.is(Code.CONNECTIONLOSS)) {
-                listener.replyLost();
-            } else {
-                onResult.accept(result);
-            }
-        });
+        }));
     }
 
     private void later(long nanos, Runnable action) {
-        core.loop().schedule(nanos, () -> {
-            if (phase != Phase.ENDED) {
-                action.run();
-            }
-        });
+        Consumer<Runnable> unlessEnded = untilEnd.untilReset(Runnable::run);
+        core.loop().schedule(nanos, () -> unlessEnded.accept(action));
     }
 
-    private static List<String> children(String parent, Result<Request.Children> result) {
-        return result.isOk()
-                ? result.value().names().stream()
-                        .map(name -> Paths.child(parent, name))
-                        .toList()
-                : List.of();
+    private List<String> children(Request.GetChildren list, Result<Request.Children> result) {
+        List<String> names = core.found(list, result).map(Request.Children::names).orElse(List.of());
+        return names.stream().map(name -> Paths.child(list.path(), name)).toList();
     }
 }

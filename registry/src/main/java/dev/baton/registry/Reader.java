@@ -1,5 +1,6 @@
 package dev.baton.registry;
 
+import dev.baton.session.internal.runtime.Retry;
 import dev.baton.session.BatonException;
 import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Core;
@@ -27,6 +28,7 @@ final class Reader implements Core.Observer, Pass.Listener {
     private final Watched watched;
     private final Table table;
     private final Mirror mirror;
+private final Retry retry;
     private final Unread unread = new Unread();
     private final CompletableFuture<Void> loaded = new CompletableFuture<>();
     private final Scope watches = new Scope();
@@ -35,13 +37,14 @@ final class Reader implements Core.Observer, Pass.Listener {
     private @Nullable Pass pass;
 
     private boolean closed;
-    private int refusals;
+    
 
     Reader(Core core, Watched watched, Table table, Mirror mirror) {
         this.core = core;
         this.watched = watched;
         this.table = table;
         this.mirror = mirror;
+this.retry = core.newRetry(Backoff.REPAIR);
     }
 
     CompletableFuture<Void> loaded() {
@@ -103,7 +106,7 @@ final class Reader implements Core.Observer, Pass.Listener {
 
     @Override
     public void caughtUp() {
-        refusals = 0;
+        retry.succeeded();
         if (!loaded.isDone()) {
             table.restartLog();
         }
@@ -122,10 +125,10 @@ final class Reader implements Core.Observer, Pass.Listener {
             close(error);
             return;
         }
-        if (++refusals == 1) {
+        if (retry.failures() == 0) {
             LOG.warn("{}; the route table keeps its routes and tries again", error.getMessage());
         }
-        newPass().surveyAfter(Backoff.REPAIR.nanosAfter(refusals, core.random()));
+        newPass().surveyAfter(retry.nextDelay());
     }
 
     private void nodeChanged(WatchedEvent event) {

@@ -129,9 +129,8 @@ final class Reconciler {
         Call<?> first = send(list, listed::set);
         Call<?> second = send(read, node -> {
             Result<Request.Children> companions = requireNonNull(listed.get());
-            if (isUsable(list, companions) && isUsable(read, node)) {
-                listener.saw(Sighting.of(claim.folder(), companions, node));
-            }
+            if (companions.is(Code.CONNECTIONLOSS) || node.is(Code.CONNECTIONLOSS)) { look(); return; }
+   try { listener.saw(Sighting.of(claim.folder(), core.found(list, companions), core.found(read, node))); } catch (BatonException refusal) { listener.refused(refusal); }
         });
         inStep.hold(first::cancel);
         inStep.hold(second::cancel);
@@ -178,16 +177,7 @@ final class Reconciler {
         unborn.forEach(child -> Parents.abandon(core.session(), Paths.child(Paths.parent(child), core.uniqueId())));
     }
 
-    private boolean isUsable(Request<?> read, Result<?> result) {
-        if (result.is(Code.CONNECTIONLOSS)) {
-            look();
-        } else if (!result.isOk() && !result.is(Code.NONODE)) {
-            listener.refused(core.error(read, result));
-        } else {
-            return true;
-        }
-        return false;
-    }
+    
 
     /** Children of anything but the companions' folder were put there by hand, and no retry gets past them. */
     private boolean isRace(Code code, Op failed) {

@@ -1,5 +1,7 @@
 package dev.baton.registry;
 
+import java.time.Duration;
+import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.Subscription;
@@ -9,6 +11,7 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Tags;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.function.IntSupplier;
 import java.util.Map;
 
 /** One registry's meters. Thread-safe. */
@@ -41,18 +44,13 @@ final class RegistryMeters {
         requireNonNull(events.get(event.type())).increment();
     }
 
-    List<Subscription> gauge(Table table) {
+    List<Subscription> gauges(IntSupplier size, Supplier<Duration> staleness) {
         return List.of(
-                meters.gauge(
-                        "baton.registry.instances",
-                        "Instances in the largest open table",
-                        tags,
-                        Meters.Merge.MAX,
-                        table::size),
+                meters.gauge("baton.registry.instances", "Instances in the largest open table", tags, Meters.Merge.MAX, size::getAsInt),
                 meters.secondsGauge(
                         "baton.registry.staleness",
-                        "How long the stalest open table or guarded route has not been current",
+                        "How long the stalest open table or route of vanished endpoints has not been current",
                         tags,
-                        () -> table.worstStaleness().toMillis() / 1000.0));
+                        () -> staleness.get().toMillis() / 1000.0));
     }
 }

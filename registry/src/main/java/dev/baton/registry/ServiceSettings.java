@@ -1,5 +1,6 @@
 package dev.baton.registry;
 
+import dev.baton.session.internal.runtime.DurationParser;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.internal.runtime.Text;
 import java.time.Duration;
@@ -15,7 +16,7 @@ import java.util.regex.Pattern;
  * Keys are looked up in any letter case. Immutable.
  */
 public final class ServiceSettings {
-    private static final Pattern DURATION = Pattern.compile("(\\d{1,9}) *(ms|s|m|h)");
+    
 
     private final String serviceId;
     private final Map<String, String> values;
@@ -54,21 +55,9 @@ public final class ServiceSettings {
         }
     }
 
-    /** A time such as {@code 500ms}, {@code 30s}, {@code 2m} or {@code 1h}. Any other value throws an {@link InvalidInputException}. */
+    /** A time such as {@code 500ms}, {@code 1.5s}, {@code 2m} or {@code 1h30m}. Any other value throws an {@link InvalidInputException}. */
     public Optional<Duration> getDuration(String key) {
-        return get(key).map(value -> {
-            Matcher time = DURATION.matcher(value.strip().toLowerCase(Locale.ROOT));
-            if (!time.matches()) {
-                throw wrong(key, "a whole number with one of the units ms, s, m and h");
-            }
-            ChronoUnit unit = switch (time.group(2)) {
-                case "ms" -> ChronoUnit.MILLIS;
-                case "s" -> ChronoUnit.SECONDS;
-                case "m" -> ChronoUnit.MINUTES;
-                default -> ChronoUnit.HOURS;
-            };
-            return Duration.of(Long.parseLong(time.group(1)), unit);
-        });
+        try { return get(key).map(DurationParser::parse); } catch (InvalidInputException e) { throw wrong(key, "a number with a unit, such as 500ms, 30s, 2m or 1h"); }
     }
 
     private InvalidInputException wrong(String key, String kind) {

@@ -1,5 +1,8 @@
 package dev.baton.registry;
 
+import dev.baton.session.internal.recipe.FollowedNode;
+import dev.baton.session.internal.runtime.Futures;
+import org.jspecify.annotations.Nullable;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.IncompatibleException;
@@ -21,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Follows one settings node with a one-shot watch, which the client arms again after a reconnect. On the loop. */
-final class SettingsReader implements SettingsWatch, Core.Observer {
+final class SettingsReader implements SettingsWatch, FollowedNode.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(SettingsReader.class);
 
     private final Core core;
@@ -29,87 +32,60 @@ final class SettingsReader implements SettingsWatch, Core.Observer {
     private final RegistryMeters meters;
     private final CompletableFuture<Void> loaded = new CompletableFuture<>();
     private final Subscribers<Consumer<ServiceSettings>> listeners = new Subscribers<>();
-    private Subscription observation = () -> {};
-    private Subscription watch = () -> {};
-    private Subscription reading = () -> {};
+    private final FollowedNode followed;
     private volatile ServiceSettings current;
     private volatile boolean closed;
-    private int refusals;
+    
 
     SettingsReader(Core core, SettingsNode node, RegistryMeters meters) {
         this.core = core;
         this.node = node;
         this.meters = meters;
-        this.current = node.of(Optional.empty());
+        this.followed = new FollowedNode(core, node.path(), this);
+this.current = node.of(Optional.empty());
     }
 
     /** On any thread. */
     CompletableFuture<Void> open() {
-        core.loop().execute(() -> {
-            observation = core.observe(this);
-            joinSession();
+        return Futures.onLoop(core.loop(), () -> {
+            followed.start();
+            closeIfManagerStopped();
+            return loaded;
         });
-        return loaded;
     }
 
     @Override
-    public void ended(Session session) {
-        joinSession();
+    public void outOfTouch() {
+        closeIfManagerStopped();
     }
 
-    private void joinSession() {
-        watch.close();
-        if (core.isOpen()) {
-            watch = core.session().watch(node.path(), WatchKind.DATA, event -> read());
-            read();
-        } else {
+    private void closeIfManagerStopped() {
+        if (!core.isOpen()) {
             loaded.completeExceptionally(core.whyNotOpen());
             close();
         }
     }
 
-    /** Only "exists" watches a missing node. The data is read after it, so a change between the two is reported. */
-    private void read() {
-        send(
-                new Request.Exists(node.path(), true),
-                armed -> send(new Request.GetData(node.path(), false), this::apply));
+    @Override
+    public void failed(BatonException cause, boolean first) {
+        if (!loaded.completeExceptionally(cause) && first) {
+            LOG.warn("{}; the last settings stay in use", cause.getMessage());
+        }
     }
 
-    private <T> void send(Request<T> request, Consumer<Optional<T>> onAnswer) {
-        reading.close();
-        Call<T> call = core.session().retrying(request, result -> {
-            if (closed || result.is(Code.SESSIONEXPIRED)) {
-                return;
-            }
-            if (result.isOk() || result.is(Code.NONODE)) {
-                onAnswer.accept(Optional.ofNullable(result.answer()));
-                return;
-            }
-            BatonException error = core.error(request, result);
-            if (!loaded.completeExceptionally(error) && ++refusals == 1) {
-                LOG.warn("{}; the last settings stay in use", error.getMessage());
-            }
-            reading.close();
-            reading = core.loop().schedule(Backoff.REPAIR.nanosAfter(refusals, core.random()), this::read);
-        });
-        // A withdrawn "exists" would leave no watch, so only a read of the data gives way to a newer request.
-        reading = request instanceof Request.GetData ? call::cancel : () -> {};
-    }
-
-    private void apply(Optional<Request.Node> stored) {
-        refusals = 0;
+    @Override
+    public void seen(Request.@Nullable Node stored) {
         try {
-            ServiceSettings next = node.of(stored);
+            ServiceSettings next = node.of(Optional.ofNullable(stored));
             if (next.revision() != current.revision() || !Metadata.same(next.values(), current.values())) {
                 current = next;
                 listeners.forEach(listener -> listener.accept(next));
             }
             loaded.complete(null);
         } catch (IncompatibleException bad) {
-            meters.badRecords.increment();
-            if (!loaded.completeExceptionally(bad)) {
-                LOG.warn("{}; the last settings stay in use", bad.getMessage());
-            }
+            // Not thrown on: reading it again is of no use until it changes.
+meters.badRecords.increment();
+failed(bad, true);
         }
     }
 
@@ -123,17 +99,12 @@ final class SettingsReader implements SettingsWatch, Core.Observer {
         if (closed) {
             throw new ClosedException("The settings watch is closed");
         }
-        UserListener<ServiceSettings> feed = new UserListener<>(core, listener);
-        return feed.join(listeners, () -> List.of(current));
+        return new UserListener<>(core, listener).join(listeners, () -> List.of(current));
     }
 
     @Override
     public void close() {
         closed = true;
-        core.loop().execute(() -> {
-            observation.close();
-            watch.close();
-            reading.close();
-        });
+        core.loop().execute(followed::close);
     }
 }

@@ -1,5 +1,6 @@
 package dev.baton.registry;
 
+import java.util.Optional;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Paths;
 import dev.baton.session.internal.wire.Request;
@@ -28,12 +29,10 @@ record Sighting(
     private static final Pattern COMPANION = Pattern.compile("(\\d{1,16})_.*");
     private static final String BID = "bid_";
 
-    static Sighting of(String folder, Result<Request.Children> companions, Result<Request.Node> node) {
+    static Sighting of(String folder, Optional<Request.Children> companions, Optional<Request.Node> node) {
         return new Sighting(
                 folder,
-                companions.isOk() ? companions.value().names().stream().sorted().toList() : null,
-                node.isOk() ? node.value() : null,
-                node.isOk() ? InstanceJson.stamp(node.value().data()) : InstanceJson.Stamp.NONE);
+                companions.map(found -> found.names().stream().sorted().toList()).orElse(null), node.orElse(null), node.map(found -> InstanceJson.stamp(found.data())).orElse(InstanceJson.Stamp.NONE));
     }
 
     static String bid(String owner, long session) {

@@ -92,15 +92,8 @@ final class Sweeps {
 
     private List<Found> read(List<String> paths) throws InterruptedException {
         List<Found> records = new ArrayList<>();
-        client.nodes(paths).forEach((path, node) -> recordOf(path, node).ifPresent(records::add));
-        return records;
-    }
-
-    private static Optional<Found> recordOf(String path, Request.Node node) {
-        try {
-            return Optional.of(new Found(path, node.stat(), InstanceJson.read(path, node.data())));
-        } catch (BatonException notARecord) {
-            return Optional.empty();
-        }
-    }
+        client.nodes(paths).forEach((path, node) -> { try { records.add(new Found(path, node.stat(), InstanceJson.read(path, node.data()))); } catch (BatonException notARecord) {
+   // Not ours to list or remove.
+   } });
+   return records; }
 }

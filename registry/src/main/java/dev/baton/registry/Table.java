@@ -55,12 +55,7 @@ final class Table implements RouteTable {
 
     /** Completes on the loop once the table is loaded. */
     CompletableFuture<Void> open() {
-        core.loop().execute(() -> {
-            gauges = meters.gauge(this);
-            fellBehind();
-            reader.start();
-        });
-        return reader.loaded();
+        return Futures.onLoop(core.loop(), () -> { gauges = meters.gauges(index::size, this::worstStaleness); fellBehind(); reader.start(); return reader.loaded(); });
     }
 
     void apply(String service, Map<String, @Nullable Instance> edits) {
@@ -215,7 +210,7 @@ final class Table implements RouteTable {
         return Collections.max(List.of(staleness(), ageOf(guardedSince.get(serviceId))));
     }
 
-    Duration worstStaleness() {
+    private Duration worstStaleness() {
         return guardedSince.keySet().stream()
                 .map(this::staleness)
                 .max(Comparator.naturalOrder())
@@ -229,9 +224,7 @@ final class Table implements RouteTable {
                 : Duration.ofNanos(Math.max(1, core.loop().now() - since));
     }
 
-    int size() {
-        return index.size();
-    }
+    
 
     @Override
     public Optional<ServiceRoute> route(String serviceId) {

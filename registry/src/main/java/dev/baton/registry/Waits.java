@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 final class Waits {
     private Waits() {}
 
-    /** Runs a step on the loop, which completes the future there. */
+    /** Runs a step on the loop and hands it the caller's own future, so that the step sees when the caller gives up. */
     static CompletableFuture<Void> onLoop(Core core, Consumer<CompletableFuture<Void>> step) {
         CompletableFuture<Void> done = new CompletableFuture<>();
         core.loop().execute(() -> step.accept(done));
@@ -25,11 +25,7 @@ final class Waits {
     static void forChange(CompletableFuture<Void> done, Duration timeout, String what) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
         try {
-            if (!deadline.await(done)) {
-                throw new OutcomeUnknownException(
-                        what + " was not confirmed within " + deadline + "; it goes on in the background");
-            }
-            Futures.valueOf(done);
+            deadline.valueOf(done, () -> new OutcomeUnknownException(what + " was not confirmed within " + deadline + "; it goes on in the background"));
         } finally {
             done.cancel(false);
         }
@@ -40,10 +36,7 @@ final class Waits {
             CompletableFuture<?> opened, Deadline deadline, Runnable close, Supplier<BatonException> late)
             throws InterruptedException {
         try {
-            if (!deadline.await(opened)) {
-                throw late.get();
-            }
-            Futures.valueOf(opened);
+            deadline.valueOf(opened, late);
         } catch (InterruptedException | RuntimeException e) {
             close.run();
             throw e;
