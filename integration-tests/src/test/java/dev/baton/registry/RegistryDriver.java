@@ -1,5 +1,8 @@
 package dev.baton.registry;
 
+import dev.baton.registry.internal.BlockingWaits;
+import dev.baton.registry.internal.provider.Provider;
+import dev.baton.registry.internal.table.LiveRouteTable;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.runtime.Futures;
 import java.util.List;
@@ -19,7 +22,7 @@ public final class RegistryDriver {
 
     /** A table that starts loading. The services are null for all. */
     public static RouteTable watch(RouteRegistry registry, List<String> services, Consumer<RouteTable> onLoaded) {
-        Table table = registry.newTable(services);
+        LiveRouteTable table = registry.newTable(services);
         Futures.onDone(table.open(), loaded -> onLoaded.accept(table), closed -> {});
         return table;
     }
@@ -29,11 +32,11 @@ public final class RegistryDriver {
     }
 
     public CompletableFuture<Void> update(Endpoint endpoint) {
-        return Waits.onLoop(core, done -> provider.change(now -> now.with(now.descriptor(), endpoint, 0), done));
+        return BlockingWaits.onLoop(core, done -> provider.change(now -> now.with(now.descriptor(), endpoint, 0), done));
     }
 
     public CompletableFuture<Void> deregister() {
-        return Waits.onLoop(core, provider::remove);
+        return BlockingWaits.onLoop(core, provider::remove);
     }
 
     public Registration.State state() {

@@ -1,5 +1,6 @@
 package dev.baton.registry;
 
+import dev.baton.registry.internal.model.Instance;
 import dev.baton.session.internal.runtime.Text;
 
 /** One operation of a {@link RouteDelta}: all that happened to one instance since the cursor, without the states in between. Immutable. */

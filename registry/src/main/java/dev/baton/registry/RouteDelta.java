@@ -1,5 +1,6 @@
 package dev.baton.registry;
 
+import dev.baton.registry.internal.model.DeltaJson;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.internal.runtime.Text;
@@ -30,7 +31,7 @@ public final class RouteDelta {
      * @throws IncompatibleException if it is in a newer format
      */
     public static RouteDelta fromJson(String json) {
-        return DeltaJson.read(json);
+        return DeltaJson.read(PackageAccess.API, json);
     }
 
     /** Whether the changes register every instance of the table, and replace whatever the receiver has. */
@@ -55,7 +56,7 @@ public final class RouteDelta {
 
     /** The form for clients in any language. It leaves out access tokens. */
     public String toJson() {
-        return DeltaJson.write(this);
+        return DeltaJson.write(PackageAccess.API, this, since);
     }
 
     @Nullable

@@ -1,5 +1,19 @@
 package dev.baton.registry;
 
+import dev.baton.registry.internal.BlockingWaits;
+import dev.baton.registry.internal.RegistryMeters;
+import dev.baton.registry.internal.admin.InstanceAdmin;
+import dev.baton.registry.internal.admin.LiveSettings;
+import dev.baton.registry.internal.admin.SettingsNode;
+import dev.baton.registry.internal.admin.SubscriberEntry;
+import dev.baton.registry.internal.model.Instance;
+import dev.baton.registry.internal.model.InstanceJson;
+import dev.baton.registry.internal.model.RegistryOptions;
+import dev.baton.registry.internal.provider.Provider;
+import dev.baton.registry.internal.provider.ProviderHandle;
+import dev.baton.registry.internal.provider.Providers;
+import dev.baton.registry.internal.table.LiveRouteTable;
+import dev.baton.registry.internal.table.WatchedServices;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.BatonException;
@@ -34,11 +48,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RouteRegistry {
     private final Core core;
-    private final Options options;
+    private final RegistryOptions options;
     private final RegistryMeters meters;
     private final Providers providers;
 
-    private RouteRegistry(Core core, Options options) {
+    private RouteRegistry(Core core, RegistryOptions options) {
         this.core = core;
         this.options = options;
         this.meters = new RegistryMeters(core.meters(), options.base());
@@ -68,9 +82,9 @@ public final class RouteRegistry {
         Deadline deadline = Deadline.after(timeout);
         Provider provider = newProvider(descriptor, endpoint);
         Registration handle = new ProviderHandle(core, options, provider);
-        Waits.forOpening(start(provider), deadline, handle::close, () -> {
+        BlockingWaits.forOpening(start(provider), deadline, handle::close, () -> {
             String late = "The registration at " + handle + " was not stored within " + deadline;
-            return provider.outcomes().forbidFirstWrite()
+            return provider.callers().forbidFirstWrite()
                     ? new DeadlineExceededException(late)
                     : new OutcomeUnknownException(late + "; if it was made, it is being removed");
         });
@@ -83,7 +97,7 @@ public final class RouteRegistry {
     }
 
     CompletableFuture<Void> start(Provider provider) {
-        return Waits.onLoop(core, done -> providers.start(provider, done));
+        return BlockingWaits.onLoop(core, done -> providers.start(provider, done));
     }
 
     /**
@@ -95,7 +109,7 @@ public final class RouteRegistry {
      */
     public void setRoutes(Collection<ServiceRoute> routes, Duration timeout) throws InterruptedException {
         requireNonNull(timeout, "timeout");
-        Waits.forChange(setRoutesAsync(routes), timeout, "The set of routes at " + options.base());
+        BlockingWaits.forChange(setRoutesAsync(routes), timeout, "The set of routes at " + options.base());
     }
 
     CompletableFuture<Void> setRoutesAsync(Collection<ServiceRoute> routes) {
@@ -111,7 +125,7 @@ public final class RouteRegistry {
                 }
             }
         }
-        return Waits.onLoop(core, done -> providers.setAll(wanted, done));
+        return BlockingWaits.onLoop(core, done -> providers.setAll(wanted, done));
     }
 
     /** A table of all services, present and future. Returns once it is loaded. */
@@ -124,29 +138,19 @@ public final class RouteRegistry {
         return load(newTable(requireNonNull(serviceIds, "serviceIds")), timeout);
     }
 
-    Table newTable(@Nullable Collection<String> serviceIds) {
-        return new Table(
-                core,
-                options,
-                meters,
-                serviceIds == null
-                        ? null
-                        : serviceIds.stream()
-                                .map(options::servicePath)
-                                .distinct()
-                                .sorted()
-                                .toList());
+    LiveRouteTable newTable(@Nullable Collection<String> serviceIds) {
+        return new LiveRouteTable(core, PackageAccess.API, options, meters, WatchedServices.of(options, serviceIds));
     }
 
-    private RouteTable load(Table table, Duration timeout) throws InterruptedException {
+    private RouteTable load(LiveRouteTable table, Duration timeout) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
-        Waits.forOpening(table.open(), deadline, table::close, () -> notLoaded("routes", options.base(), deadline));
+        BlockingWaits.forOpening(table.open(), deadline, table::close, () -> notLoaded("routes", options.base(), deadline));
         return table;
     }
 
     /** All routes, read afresh and with no watch left behind. Bad records are left out. */
     public List<ServiceRoute> list(Duration timeout) throws InterruptedException {
-        return new Sweeps(core, options.base(), timeout).routes();
+        return new InstanceAdmin(core, options.base(), timeout).routes(PackageAccess.API);
     }
 
     /**
@@ -155,7 +159,7 @@ public final class RouteRegistry {
      */
     public int removeAddress(String host, int port, Duration timeout) throws InterruptedException {
         String address = Endpoint.of(host, port).address();
-        return new Sweeps(core, options.base(), timeout).remove(each -> address.equalsIgnoreCase(each.address()));
+        return new InstanceAdmin(core, options.base(), timeout).remove(each -> address.equalsIgnoreCase(each.address()));
     }
 
     /**
@@ -163,7 +167,7 @@ public final class RouteRegistry {
      * Settings, subscribers and nodes that are not readable instance records stay.
      */
     public int clear(Duration timeout) throws InterruptedException {
-        return new Sweeps(core, options.base(), timeout).remove(each -> true);
+        return new InstanceAdmin(core, options.base(), timeout).remove(each -> true);
     }
 
     /**
@@ -172,11 +176,11 @@ public final class RouteRegistry {
      */
     public Subscription subscribe(String serviceId, Duration timeout) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
-        Listing listing = new Listing(core, options.subscribersPath(serviceId));
-        Subscription subscription = () -> core.loop().execute(listing::close);
-        core.loop().execute(listing::create);
-        Waits.forOpening(
-                listing.listed(),
+        SubscriberEntry entry = new SubscriberEntry(core, options.subscribersPath(serviceId));
+        Subscription subscription = () -> core.loop().execute(entry::close);
+        core.loop().execute(entry::create);
+        BlockingWaits.forOpening(
+                entry.listed(),
                 deadline,
                 subscription::close,
                 () -> new OutcomeUnknownException("The subscriber of " + Text.quote(serviceId)
@@ -186,7 +190,7 @@ public final class RouteRegistry {
 
     /** The client names of the service's subscribers, sorted. Any client can write one, so treat them as untrusted text. */
     public List<String> subscribers(String serviceId, Duration timeout) throws InterruptedException {
-        return Listing.read(client(timeout), options.subscribersPath(serviceId));
+        return SubscriberEntry.read(client(timeout), options.subscribersPath(serviceId));
     }
 
     /** The service's settings, read afresh. They are empty and at revision 0 if none are stored. */
@@ -211,13 +215,13 @@ public final class RouteRegistry {
     public SettingsWatch watchSettings(String serviceId, Duration timeout) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
         SettingsNode node = settingsNode(serviceId);
-        SettingsReader reader = new SettingsReader(core, node, meters);
-        Waits.forOpening(reader.open(), deadline, reader::close, () -> notLoaded("settings", node.path(), deadline));
-        return reader;
+        LiveSettings watch = new LiveSettings(core, node, meters);
+        BlockingWaits.forOpening(watch.open(), deadline, watch::close, () -> notLoaded("settings", node.path(), deadline));
+        return watch;
     }
 
     private SettingsNode settingsNode(String serviceId) {
-        return new SettingsNode(serviceId, options.settingsPath(serviceId));
+        return new SettingsNode(PackageAccess.API, serviceId, options.settingsPath(serviceId));
     }
 
     private BlockingClient client(Duration timeout) {
@@ -238,7 +242,7 @@ public final class RouteRegistry {
         private String settings;
         private Lifetime lifetime = Lifetime.session();
         private boolean springCloudPayload;
-        private Duration guard = Duration.ZERO;
+        private Duration keepVanished = Duration.ZERO;
         private Duration retention = Duration.ofMinutes(3);
         private int logCapacity = 10_000;
 
@@ -285,10 +289,10 @@ public final class RouteRegistry {
 
         /**
          * Makes tables keep a service's last endpoints for this long when all of them vanish at once, undrained and
-         * unclosed. Zero, the default, turns the guard off.
+         * unclosed. Zero, the default, keeps none.
          */
         public Builder keepVanishedEndpoints(Duration keepFor) {
-            guard = notNegative("time to keep vanished endpoints", keepFor);
+            keepVanished = notNegative("time to keep vanished endpoints", keepFor);
             return this;
         }
 
@@ -317,14 +321,13 @@ public final class RouteRegistry {
             }
             return new RouteRegistry(
                     core,
-                    new Options(
+                    new RegistryOptions(
                             base,
                             owners,
                             subscribers,
                             settings,
-                            lifetime,
-                            springCloudPayload,
-                            guard,
+                            lifetime.mode(), lifetime.ttlMillis(), springCloudPayload,
+                            keepVanished,
                             retention,
                             logCapacity));
         }

@@ -1,5 +1,8 @@
 package dev.baton.registry;
 
+import dev.baton.registry.internal.model.Digest;
+import dev.baton.registry.internal.model.Instance;
+import dev.baton.registry.internal.model.RouteIndex;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Thread-safe.
  */
 public final class RouteReplica implements Routes {
-    private volatile RouteIndex index = new RouteIndex();
+    private volatile RouteIndex index = new RouteIndex(PackageAccess.API);
     private volatile String cursor = "";
 
     private RouteReplica() {}
@@ -38,7 +41,7 @@ public final class RouteReplica implements Routes {
         if (!delta.isFullSnapshot() && !cursor.equals(delta.since())) {
             return false;
         }
-        RouteIndex target = delta.isFullSnapshot() ? new RouteIndex() : index;
+        RouteIndex target = delta.isFullSnapshot() ? new RouteIndex(PackageAccess.API) : index;
         Map<String, Map<String, @Nullable Instance>> edits = new LinkedHashMap<>();
         long sum = target.sum();
         for (InstanceChange change : delta.changes()) {

@@ -16,7 +16,7 @@ public interface RouteTable extends Routes, AutoCloseable {
     /** Zero while the table follows the registry; otherwise the time since it noticed that it no longer does. */
     Duration staleness();
 
-    /** As {@link #staleness()}, or the time that the guard has been keeping this service's endpoints if that is longer. */
+    /** As {@link #staleness()}, or the time that this service's vanished endpoints have been kept, if that is longer. */
     Duration staleness(String serviceId);
 
     /**

@@ -1,5 +1,6 @@
 package dev.baton.registry;
 
+import dev.baton.registry.internal.model.Metadata;
 import dev.baton.session.internal.recipe.Names;
 import dev.baton.session.internal.runtime.Text;
 import java.util.Map;

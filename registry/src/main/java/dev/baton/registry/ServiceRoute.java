@@ -1,5 +1,7 @@
 package dev.baton.registry;
 
+import dev.baton.registry.internal.model.Instance;
+import dev.baton.registry.internal.model.InstanceTree;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.InvalidInputException;

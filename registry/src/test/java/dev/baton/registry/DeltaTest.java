@@ -1,5 +1,9 @@
 package dev.baton.registry;
 
+import dev.baton.registry.internal.model.Instance;
+import dev.baton.registry.internal.model.InstanceTree;
+import dev.baton.registry.internal.model.RouteIndex;
+import dev.baton.registry.internal.table.ChangeLog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
@@ -22,8 +26,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DeltaTest {
     private static final Duration RETENTION = Duration.ofMinutes(3);
 
-    private final RouteIndex index = new RouteIndex();
-    private final ChangeLog log = new ChangeLog(RETENTION, 20);
+    private final RouteIndex index = new RouteIndex(PackageAccess.API);
+    private final ChangeLog log = new ChangeLog(PackageAccess.API, RETENTION, 20);
     private long now;
 
     DeltaTest() {
@@ -49,7 +53,7 @@ class DeltaTest {
                         null,
                         log.cursor(),
                         index.digest(),
-                        RouteIndex.instancesOf(index.routes()).stream()
+                        index.instancesOf(index.routes()).stream()
                                 .map(each -> new InstanceChange(InstanceChange.Type.REGISTER, each))
                                 .toList()));
     }
@@ -58,7 +62,7 @@ class DeltaTest {
     void aSnapshotPlusDeltasEqualsTheTable(@ForAll long seed) {
         Random random = new Random(seed);
         Map<Instance.Key, Instance> model = new HashMap<>();
-        RouteIndex.instancesOf(index.routes()).forEach(each -> model.put(each.key(), each));
+        index.instancesOf(index.routes()).forEach(each -> model.put(each.key(), each));
         RouteReplica replica = RouteReplica.empty();
         for (int poll = 0; poll < 8; poll++) {
             for (int step = random.nextInt(30); step > 0; step--) {
@@ -77,7 +81,7 @@ class DeltaTest {
             assertThat(replica.apply(random.nextBoolean() ? delta : RouteDelta.fromJson(delta.toJson())))
                     .isTrue();
             model.values().removeIf(Objects::isNull);
-            assertThat(RouteIndex.instancesOf(replica.routes())).containsExactlyInAnyOrderElementsOf(model.values());
+            assertThat(index.instancesOf(replica.routes())).containsExactlyInAnyOrderElementsOf(model.values());
             assertThat(replica.routes()).isEqualTo(index.routes());
             assertThat(replica.routeByPath("/1")).isEqualTo(index.routeByPath("/1"));
         }

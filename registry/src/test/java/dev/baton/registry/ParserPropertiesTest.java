@@ -1,5 +1,11 @@
 package dev.baton.registry;
 
+import org.apache.zookeeper.CreateMode;
+import dev.baton.registry.internal.admin.SettingsNode;
+import dev.baton.registry.internal.model.Instance;
+import dev.baton.registry.internal.model.InstanceJson;
+import dev.baton.registry.internal.model.Json;
+import dev.baton.registry.internal.model.RegistryOptions;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -51,8 +57,8 @@ class ParserPropertiesTest {
             Endpoint.of("a", 80).withId("a").withMetadata("zone", "eu"),
             7);
 
-    static Options options(boolean spring) {
-        return new Options("/services", "/o", "/s", "/t", Lifetime.session(), spring, Duration.ZERO, Duration.ZERO, 1);
+    static RegistryOptions options(boolean spring) {
+        return new RegistryOptions("/services", "/o", "/s", "/t", CreateMode.EPHEMERAL, -1, spring, Duration.ZERO, Duration.ZERO, 1);
     }
 
     @Provide
@@ -106,7 +112,7 @@ class ParserPropertiesTest {
                         .withWeight(0)
                         .withMetadata(name, text),
                 42);
-        Options options = options(spring);
+        RegistryOptions options = options(spring);
         byte[] record = InstanceJson.write(instance, "me", 9, options);
 
         assertThat(InstanceJson.read(options.instancePath(instance.key()), record))
@@ -159,7 +165,7 @@ class ParserPropertiesTest {
     }
 
     private static ServiceSettings settings(byte[] data) {
-        return new SettingsNode("orders", "/t/orders").of(Optional.of(new Request.Node(data, new Stat())));
+        return new SettingsNode(PackageAccess.API, "orders", "/t/orders").of(Optional.of(new Request.Node(data, new Stat())));
     }
 
     private static void readOrRefused(Supplier<Object> reader) {

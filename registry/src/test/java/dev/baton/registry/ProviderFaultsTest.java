@@ -1,5 +1,7 @@
 package dev.baton.registry;
 
+import dev.baton.registry.internal.model.InstanceJson;
+import dev.baton.registry.internal.provider.Provider;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

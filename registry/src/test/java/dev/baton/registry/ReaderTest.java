@@ -1,5 +1,6 @@
 package dev.baton.registry;
 
+import dev.baton.registry.internal.table.LiveRouteTable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.session.ClosedException;
@@ -112,7 +113,7 @@ class ReaderTest extends RegistryFixture {
     @Test
     void aSlowFirstReadDoesNotOverwriteWhatCameAfterIt(Link link) throws Exception {
         RouteRegistry provider = registry();
-        Table table = registry(link).newTable(null);
+        LiveRouteTable table = registry(link).newTable(null);
         link.delay(Duration.ofMillis(100));
         CompletableFuture<Void> loaded = table.open();
         List<RouteEvent> events = eventsOf(table);

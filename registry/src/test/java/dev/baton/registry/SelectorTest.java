@@ -1,5 +1,8 @@
 package dev.baton.registry;
 
+import dev.baton.registry.internal.model.Instance;
+import dev.baton.registry.internal.model.RouteIndex;
+import dev.baton.registry.internal.table.BalancingSelector;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,7 +24,7 @@ class SelectorTest {
     private static final Endpoint B = Endpoint.of("b", 80);
     private static final Endpoint C = Endpoint.of("c", 80);
 
-    private final RouteIndex index = new RouteIndex();
+    private final RouteIndex index = new RouteIndex(PackageAccess.API);
     private long now;
 
     private void add(Endpoint... endpoints) {
@@ -31,7 +34,7 @@ class SelectorTest {
     }
 
     private EndpointSelector selector(Balancing balancing) {
-        return new Selector(index, "s", balancing, () -> now);
+        return new BalancingSelector(index, "s", balancing, () -> now);
     }
 
     private static List<String> hosts(EndpointSelector selector, int picks) {

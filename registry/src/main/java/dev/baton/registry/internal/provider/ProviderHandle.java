@@ -1,0 +1,105 @@
+package dev.baton.registry.internal.provider;
+
+import dev.baton.registry.Endpoint;
+import dev.baton.registry.Registration;
+import dev.baton.registry.ServiceDescriptor;
+import dev.baton.registry.internal.BlockingWaits;
+import dev.baton.registry.internal.model.Instance;
+import dev.baton.registry.internal.model.InstanceJson;
+import dev.baton.registry.internal.model.RegistryOptions;
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.session.InvalidInputException;
+import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.runtime.Text;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.UnaryOperator;
+
+/** The user's side of a {@link Provider}. */
+public final class ProviderHandle implements Registration {
+    private final Core core;
+    private final RegistryOptions options;
+    private final Provider provider;
+    private final CompletableFuture<State> ended = new CompletableFuture<>();
+    private volatile boolean closed;
+
+    public ProviderHandle(Core core, RegistryOptions options, Provider provider) {
+        this.core = core;
+        this.options = options;
+        this.provider = provider;
+        core.relay(provider.callers().ended(), ended);
+    }
+
+    @Override
+    public State state() {
+        State state = provider.state();
+        return closed && state != State.SUPERSEDED ? State.CLOSED : state;
+    }
+
+    @Override
+    public ServiceDescriptor descriptor() {
+        return provider.intent().descriptor();
+    }
+
+    @Override
+    public Endpoint endpoint() {
+        return provider.intent().endpoint();
+    }
+
+    @Override
+    public void update(Endpoint endpoint, Duration timeout) throws InterruptedException {
+        checkSame("instance", endpoint().id(), endpoint.id());
+        InstanceJson.checkSize(descriptor(), endpoint, options);
+        change(now -> now.with(now.descriptor(), endpoint, 0), timeout);
+    }
+
+    @Override
+    public void update(ServiceDescriptor descriptor, Duration timeout) throws InterruptedException {
+        checkSame("service", descriptor().id(), descriptor.id());
+        InstanceJson.checkSize(descriptor, endpoint(), options);
+        change(now -> now.with(descriptor, now.endpoint(), core.loop().wallMillis()), timeout);
+    }
+
+    @Override
+    public void drain(Duration timeout) throws InterruptedException {
+        change(now -> now.with(now.descriptor(), now.endpoint().withDraining(true), 0), timeout);
+    }
+
+    private void change(UnaryOperator<Instance> edit, Duration timeout) throws InterruptedException {
+        requireNonNull(timeout, "timeout");
+        BlockingWaits.forChange(BlockingWaits.onLoop(core, done -> provider.change(edit, done)), timeout, "The change to " + this);
+    }
+
+    private static void checkSame(String kind, String id, String given) {
+        if (!id.equals(given)) {
+            throw new InvalidInputException("An update cannot change the " + kind + " id from " + Text.quote(id)
+                    + " to " + Text.quote(given) + "; keep the id, or register anew");
+        }
+    }
+
+    @Override
+    public CompletionStage<State> whenEnded() {
+        return ended.minimalCompletionStage();
+    }
+
+    @Override
+    public void deregister(Duration timeout) throws InterruptedException {
+        closed = true;
+        BlockingWaits.forChange(BlockingWaits.onLoop(core, provider::remove), timeout, "The removal of " + this);
+    }
+
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            core.loop().execute(() -> provider.remove(new CompletableFuture<>()));
+        }
+    }
+
+    @Override
+    public String toString() {
+        return Text.printable(options.instancePath(provider.intent().key()));
+    }
+}
