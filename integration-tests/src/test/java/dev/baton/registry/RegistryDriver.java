@@ -32,7 +32,8 @@ public final class RegistryDriver {
     }
 
     public CompletableFuture<Void> update(Endpoint endpoint) {
-        return BlockingWaits.onLoop(core, done -> provider.change(now -> now.with(now.descriptor(), endpoint, 0), done));
+        return BlockingWaits.onLoop(
+                core, done -> provider.change(now -> now.with(now.descriptor(), endpoint, 0), done));
     }
 
     public CompletableFuture<Void> deregister() {

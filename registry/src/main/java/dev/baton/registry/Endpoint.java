@@ -1,9 +1,9 @@
 package dev.baton.registry;
 
-import dev.baton.registry.internal.model.InstanceJson;
-import dev.baton.registry.internal.model.Metadata;
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.registry.internal.model.InstanceJson;
+import dev.baton.registry.internal.model.Metadata;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.internal.recipe.Names;
 import dev.baton.session.internal.runtime.Text;
@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  * the port answers. Immutable.
  */
 public final class Endpoint {
-    
 
     private static final Pattern HOST =
             Pattern.compile("[\\p{L}\\p{N}._-]+|\\p{XDigit}*:\\p{XDigit}*:[\\p{XDigit}:.]*(%[\\w.]+)?");
@@ -76,7 +75,8 @@ public final class Endpoint {
     /** A copy with a weight from 0 to 1,000,000. No selector picks an endpoint of weight 0. */
     public Endpoint withWeight(int weight) {
         if (weight < 0 || weight > InstanceJson.MAX_WEIGHT) {
-            throw new InvalidInputException("The weight must be from 0 to " + InstanceJson.MAX_WEIGHT + ", not " + weight);
+            throw new InvalidInputException(
+                    "The weight must be from 0 to " + InstanceJson.MAX_WEIGHT + ", not " + weight);
         }
         return new Endpoint(id, host, port, secure, weight, metadata, draining);
     }

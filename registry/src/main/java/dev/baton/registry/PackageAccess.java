@@ -13,36 +13,36 @@ final class PackageAccess implements ApiAccess {
 
     @Override
     public ServiceRoute route(InstanceTree instances) {
- return new ServiceRoute(instances.descriptor(), instances);
-}
+        return new ServiceRoute(instances.descriptor(), instances);
+    }
 
     @Override
     public @Nullable InstanceTree instancesOf(ServiceRoute route) {
- return route.instances();
-}
+        return route.instances();
+    }
 
     @Override
     public RouteEvent event(String service, @Nullable ServiceRoute before, @Nullable ServiceRoute after) {
- return new RouteEvent(service, before, after);
-}
+        return new RouteEvent(service, before, after);
+    }
 
     @Override
     public InstanceChange change(InstanceChange.Type type, Instance instance) {
- return new InstanceChange(type, instance);
-}
+        return new InstanceChange(type, instance);
+    }
 
     @Override
     public Instance instanceOf(InstanceChange change) {
- return change.instance();
-}
+        return change.instance();
+    }
 
     @Override
     public RouteDelta delta(@Nullable String since, String cursor, String digest, List<InstanceChange> changes) {
- return new RouteDelta(since, cursor, digest, changes);
-}
+        return new RouteDelta(since, cursor, digest, changes);
+    }
 
     @Override
     public ServiceSettings settings(String service, Map<String, String> values, long revision) {
- return new ServiceSettings(service, values, revision);
-}
+        return new ServiceSettings(service, values, revision);
+    }
 }

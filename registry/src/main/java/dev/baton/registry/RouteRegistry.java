@@ -1,5 +1,7 @@
 package dev.baton.registry;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.baton.registry.internal.BlockingWaits;
 import dev.baton.registry.internal.RegistryMeters;
 import dev.baton.registry.internal.admin.InstanceAdmin;
@@ -14,8 +16,6 @@ import dev.baton.registry.internal.provider.ProviderHandle;
 import dev.baton.registry.internal.provider.Providers;
 import dev.baton.registry.internal.table.LiveRouteTable;
 import dev.baton.registry.internal.table.WatchedServices;
-import static java.util.Objects.requireNonNull;
-
 import dev.baton.session.BatonException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.IncompatibleException;
@@ -35,6 +35,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -144,7 +145,8 @@ public final class RouteRegistry {
 
     private RouteTable load(LiveRouteTable table, Duration timeout) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
-        BlockingWaits.forOpening(table.open(), deadline, table::close, () -> notLoaded("routes", options.base(), deadline));
+        BlockingWaits.forOpening(
+                table.open(), deadline, table::close, () -> notLoaded("routes", options.base(), deadline));
         return table;
     }
 
@@ -159,7 +161,8 @@ public final class RouteRegistry {
      */
     public int removeAddress(String host, int port, Duration timeout) throws InterruptedException {
         String address = Endpoint.of(host, port).address();
-        return new InstanceAdmin(core, options.base(), timeout).remove(each -> address.equalsIgnoreCase(each.address()));
+        return new InstanceAdmin(core, options.base(), timeout)
+                .remove(each -> address.equalsIgnoreCase(each.address()));
     }
 
     /**
@@ -216,7 +219,8 @@ public final class RouteRegistry {
         Deadline deadline = Deadline.after(timeout);
         SettingsNode node = settingsNode(serviceId);
         LiveSettings watch = new LiveSettings(core, node, meters);
-        BlockingWaits.forOpening(watch.open(), deadline, watch::close, () -> notLoaded("settings", node.path(), deadline));
+        BlockingWaits.forOpening(
+                watch.open(), deadline, watch::close, () -> notLoaded("settings", node.path(), deadline));
         return watch;
     }
 
@@ -310,10 +314,8 @@ public final class RouteRegistry {
         public RouteRegistry build() {
             List<String> paths = List.of(base, owners, subscribers, settings);
             for (String path : paths) {
-                if (paths.stream()
-                                .filter(other -> (other + "/").startsWith(path + "/"))
-                                .count()
-                        > 1) {
+                Stream<String> atOrBelow = paths.stream().filter(other -> (other + "/").startsWith(path + "/"));
+                if (atOrBelow.count() > 1) {
                     throw new InvalidInputException(
                             "The base, owners, subscribers and settings paths must lie apart, but " + Text.quote(path)
                                     + " is or holds another of them");
@@ -326,7 +328,9 @@ public final class RouteRegistry {
                             owners,
                             subscribers,
                             settings,
-                            lifetime.mode(), lifetime.ttlMillis(), springCloudPayload,
+                            lifetime.mode(),
+                            lifetime.ttlMillis(),
+                            springCloudPayload,
                             keepVanished,
                             retention,
                             logCapacity));

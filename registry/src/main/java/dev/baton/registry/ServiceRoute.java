@@ -1,9 +1,9 @@
 package dev.baton.registry;
 
-import dev.baton.registry.internal.model.Instance;
-import dev.baton.registry.internal.model.InstanceTree;
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.registry.internal.model.Instance;
+import dev.baton.registry.internal.model.InstanceTree;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.internal.runtime.Text;
 import java.util.ArrayList;

@@ -1,22 +1,17 @@
 package dev.baton.registry;
 
-import dev.baton.session.internal.runtime.DurationParser;
 import dev.baton.session.InvalidInputException;
+import dev.baton.session.internal.runtime.DurationParser;
 import dev.baton.session.internal.runtime.Text;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * A service's stored settings at one revision, such as timeouts and retries. Baton keeps them and gives them no meaning.
  * Keys are looked up in any letter case. Immutable.
  */
 public final class ServiceSettings {
-    
 
     private final String serviceId;
     private final Map<String, String> values;
@@ -57,7 +52,11 @@ public final class ServiceSettings {
 
     /** A time such as {@code 500ms}, {@code 1.5s}, {@code 2m} or {@code 1h30m}. Any other value throws an {@link InvalidInputException}. */
     public Optional<Duration> getDuration(String key) {
-        try { return get(key).map(DurationParser::parse); } catch (InvalidInputException e) { throw wrong(key, "a number with a unit, such as 500ms, 30s, 2m or 1h"); }
+        try {
+            return get(key).map(DurationParser::parse);
+        } catch (InvalidInputException e) {
+            throw wrong(key, "a number with a unit, such as 500ms, 30s, 2m or 1h");
+        }
     }
 
     private InvalidInputException wrong(String key, String kind) {

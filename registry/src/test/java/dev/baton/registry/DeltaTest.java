@@ -1,11 +1,11 @@
 package dev.baton.registry;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.baton.registry.internal.model.Instance;
 import dev.baton.registry.internal.model.InstanceTree;
 import dev.baton.registry.internal.model.RouteIndex;
 import dev.baton.registry.internal.table.ChangeLog;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ModelTest {
@@ -42,6 +43,21 @@ class ModelTest {
         assertThatThrownBy(() -> Endpoint.of("a", 1).withWeight(-1)).isInstanceOf(InvalidInputException.class);
         assertThatThrownBy(() -> Lifetime.ttl(Duration.ZERO)).isInstanceOf(InvalidInputException.class);
         assertThatThrownBy(() -> ServiceDescriptor.of("x".repeat(256))).isInstanceOf(LimitExceededException.class);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "500ms,PT0.5S",
+        "' 30 S ',PT30S",
+        "2m,PT2M",
+        "007  h,PT7H",
+        "0s,PT0S",
+        "999999999h,PT999999999H",
+        "1h30m,PT90M"
+    })
+    void aDurationInSettingsIsReadAsPeopleTypeIt(String typed, Duration meant) {
+        assertThat(new ServiceSettings("orders", Map.of("timeout", typed), 1).getDuration("timeout"))
+                .contains(meant);
     }
 
     @Test

@@ -1,15 +1,14 @@
 package dev.baton.registry;
 
-import org.apache.zookeeper.CreateMode;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.baton.registry.internal.admin.SettingsNode;
 import dev.baton.registry.internal.model.Instance;
 import dev.baton.registry.internal.model.InstanceJson;
 import dev.baton.registry.internal.model.Json;
 import dev.baton.registry.internal.model.RegistryOptions;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.LimitExceededException;
@@ -27,6 +26,7 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.common.PathUtils;
 import org.apache.zookeeper.data.Stat;
 
@@ -58,7 +58,8 @@ class ParserPropertiesTest {
             7);
 
     static RegistryOptions options(boolean spring) {
-        return new RegistryOptions("/services", "/o", "/s", "/t", CreateMode.EPHEMERAL, -1, spring, Duration.ZERO, Duration.ZERO, 1);
+        return new RegistryOptions(
+                "/services", "/o", "/s", "/t", CreateMode.EPHEMERAL, -1, spring, Duration.ZERO, Duration.ZERO, 1);
     }
 
     @Provide
@@ -165,7 +166,8 @@ class ParserPropertiesTest {
     }
 
     private static ServiceSettings settings(byte[] data) {
-        return new SettingsNode(PackageAccess.API, "orders", "/t/orders").of(Optional.of(new Request.Node(data, new Stat())));
+        return new SettingsNode(PackageAccess.API, "orders", "/t/orders")
+                .of(Optional.of(new Request.Node(data, new Stat())));
     }
 
     private static void readOrRefused(Supplier<Object> reader) {

@@ -1,12 +1,12 @@
 package dev.baton.registry;
 
-import dev.baton.registry.internal.model.InstanceJson;
-import dev.baton.registry.internal.provider.Provider;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.registry.Registration.State;
+import dev.baton.registry.internal.model.InstanceJson;
+import dev.baton.registry.internal.provider.Provider;
 import dev.baton.session.AccessDeniedException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.OutcomeUnknownException;

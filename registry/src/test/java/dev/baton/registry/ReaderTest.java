@@ -1,8 +1,8 @@
 package dev.baton.registry;
 
-import dev.baton.registry.internal.table.LiveRouteTable;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.registry.internal.table.LiveRouteTable;
 import dev.baton.session.ClosedException;
 import dev.baton.session.SessionManager;
 import dev.baton.testkit.Link;
@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @Execution(ExecutionMode.CONCURRENT)
 class ReaderTest extends RegistryFixture {
-    private RouteTable guarded(Duration keepFor) throws InterruptedException {
+    private RouteTable keepingVanished(Duration keepFor) throws InterruptedException {
         return RouteRegistry.builder(session(), base)
                 .keepVanishedEndpoints(keepFor)
                 .build()
@@ -239,18 +239,18 @@ class ReaderTest extends RegistryFixture {
     }
 
     @Test
-    void theGuardKeepsEndpointsThatExpireTogetherUntilOneIsBack() throws Exception {
+    void endpointsThatExpireTogetherAreKeptUntilOneIsBack() throws Exception {
         List<SessionManager> providers = List.of(session(), session());
         RouteRegistry.of(providers.get(0), base).register(ORDERS, A, WAIT);
         RouteRegistry.of(providers.get(1), base).register(ORDERS, B, WAIT);
-        RouteTable table = guarded(Duration.ofHours(1));
-        RouteTable unguarded = registry().watchAll(WAIT);
+        RouteTable table = keepingVanished(Duration.ofHours(1));
+        RouteTable plain = registry().watchAll(WAIT);
 
         providers.get(0).close();
         awaitEndpoints(table, B);
         providers.get(1).close();
 
-        awaitEndpoints(unguarded);
+        awaitEndpoints(plain);
         awaitEndpoints(table, A, B);
         assertThat(table.staleness("orders")).isPositive();
         assertThat(table.staleness()).isZero();
@@ -260,9 +260,9 @@ class ReaderTest extends RegistryFixture {
     }
 
     @Test
-    void theGuardGivesUpAfterItsTime() throws Exception {
+    void vanishedEndpointsGoAfterTheirTime() throws Exception {
         put(nodeOfA, foreign("a"));
-        RouteTable table = guarded(Duration.ofMillis(500));
+        RouteTable table = keepingVanished(Duration.ofMillis(500));
         long start = System.nanoTime();
 
         outside().delete().forPath(nodeOfA);
@@ -273,8 +273,8 @@ class ReaderTest extends RegistryFixture {
     }
 
     @Test
-    void theGuardLetsDeliberateRemovalsThrough() throws Exception {
-        RouteTable table = guarded(Duration.ofHours(1));
+    void endpointsThatAreRemovedOnPurposeAreNotKept() throws Exception {
+        RouteTable table = keepingVanished(Duration.ofHours(1));
         SessionManager session = session();
         RouteRegistry registry = RouteRegistry.of(session, base);
 

@@ -1,12 +1,12 @@
 package dev.baton.registry;
 
-import dev.baton.registry.internal.model.Instance;
-import dev.baton.registry.internal.model.RouteIndex;
-import dev.baton.registry.internal.table.BalancingSelector;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
+import dev.baton.registry.internal.model.Instance;
+import dev.baton.registry.internal.model.RouteIndex;
+import dev.baton.registry.internal.table.BalancingSelector;
 import dev.baton.session.InvalidInputException;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;

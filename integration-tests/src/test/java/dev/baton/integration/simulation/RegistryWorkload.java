@@ -47,10 +47,10 @@ final class RegistryWorkload implements Workload {
 
     @Override
     public void start(Client client) {
-        boolean guarded = world.chance(0.2);
+        boolean keepsVanished = world.chance(0.2);
         RouteRegistry registry = RouteRegistry.builder(client, BASE)
                 .lifetime(lifetime)
-                .keepVanishedEndpoints(Duration.ofNanos(guarded ? stage.plan.timeout() / 2 : 0))
+                .keepVanishedEndpoints(Duration.ofNanos(keepsVanished ? stage.plan.timeout() / 2 : 0))
                 .changeLog(Duration.ofNanos(stage.plan.timeout()), world.pick(List.of(2, 100)))
                 .build();
         for (int i = world.between(1, stage.plan.scenario().usersPerClient()); i > 0; i--) {
@@ -61,7 +61,7 @@ final class RegistryWorkload implements Workload {
             client.host.after(stage.userTime(), offer::register);
         }
         if (world.chance(0.7)) {
-            callers.add(new Caller(client, registry, guarded));
+            callers.add(new Caller(client, registry, keepsVanished));
         }
     }
 
@@ -190,9 +190,9 @@ final class RegistryWorkload implements Workload {
         private final RouteChecker.View view;
         private final RouteReplica replica = RouteReplica.empty();
 
-        Caller(Client client, RouteRegistry registry, boolean guarded) {
+        Caller(Client client, RouteRegistry registry, boolean keepsVanished) {
             this.client = client;
-            this.view = checker.new View(guarded);
+            this.view = checker.new View(keepsVanished);
             boolean all = world.chance(0.7);
             this.services = all ? SERVICES : List.of(world.pick(SERVICES));
             this.table =

@@ -162,14 +162,14 @@ final class RouteChecker {
         }
     }
 
-    /** Follows one table's events. A guard brings vanished instances back, so its table may move backwards. */
+    /** Follows one table's events. One that keeps vanished instances brings them back, so it may move backwards. */
     final class View {
-        private final boolean guarded;
+        private final boolean keepsVanished;
         private final Map<String, ServiceRoute> routes = new TreeMap<>();
         private final Map<String, Integer> positions = new HashMap<>();
 
-        View(boolean guarded) {
-            this.guarded = guarded;
+        View(boolean keepsVanished) {
+            this.keepsVanished = keepsVanished;
         }
 
         Collection<ServiceRoute> routes() {
@@ -190,7 +190,7 @@ final class RouteChecker {
 
         private void shows(String instance, int edition) {
             List<Integer> history = history(instance);
-            int from = guarded ? 0 : positions.getOrDefault(instance, 0);
+            int from = keepsVanished ? 0 : positions.getOrDefault(instance, 0);
             int ahead = history.subList(from, history.size()).indexOf(edition);
             if (ahead < 0) {
                 world.violation(

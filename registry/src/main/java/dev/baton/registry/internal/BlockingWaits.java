@@ -4,7 +4,6 @@ import dev.baton.session.BatonException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.runtime.Deadline;
-import dev.baton.session.internal.runtime.Futures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -22,10 +21,14 @@ public final class BlockingWaits {
     }
 
     /** BlockingWaits for a change that goes on in the background if the caller stops waiting. */
-    public static void forChange(CompletableFuture<Void> done, Duration timeout, String what) throws InterruptedException {
+    public static void forChange(CompletableFuture<Void> done, Duration timeout, String what)
+            throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
         try {
-            deadline.valueOf(done, () -> new OutcomeUnknownException(what + " was not confirmed within " + deadline + "; it goes on in the background"));
+            deadline.valueOf(
+                    done,
+                    () -> new OutcomeUnknownException(
+                            what + " was not confirmed within " + deadline + "; it goes on in the background"));
         } finally {
             done.cancel(false);
         }

@@ -1,19 +1,19 @@
 package dev.baton.registry.internal;
 
-import dev.baton.registry.RouteEvent;
-import java.time.Duration;
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.registry.RouteEvent;
 import dev.baton.session.Subscription;
 import dev.baton.session.internal.runtime.Meters;
 import dev.baton.session.internal.runtime.Text;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Tags;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.function.IntSupplier;
 import java.util.Map;
+import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 
 /** One registry's meters. Thread-safe. */
 public final class RegistryMeters {
@@ -47,7 +47,12 @@ public final class RegistryMeters {
 
     public List<Subscription> gauges(IntSupplier size, Supplier<Duration> staleness) {
         return List.of(
-                meters.gauge("baton.registry.instances", "Instances in the largest open table", tags, Meters.Merge.MAX, size::getAsInt),
+                meters.gauge(
+                        "baton.registry.instances",
+                        "Instances in the largest open table",
+                        tags,
+                        Meters.Merge.MAX,
+                        size::getAsInt),
                 meters.secondsGauge(
                         "baton.registry.staleness",
                         "How long the stalest open table or route of vanished endpoints has not been current",

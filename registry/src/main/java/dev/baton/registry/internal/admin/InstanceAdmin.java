@@ -20,7 +20,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.data.Stat;
@@ -102,8 +101,13 @@ public final class InstanceAdmin {
 
     private List<Found> read(List<String> paths) throws InterruptedException {
         List<Found> records = new ArrayList<>();
-        client.nodes(paths).forEach((path, node) -> { try { records.add(new Found(path, node.stat(), InstanceJson.read(path, node.data()))); } catch (BatonException notARecord) {
-   // Not ours to list or remove.
-   } });
-   return records; }
+        client.nodes(paths).forEach((path, node) -> {
+            try {
+                records.add(new Found(path, node.stat(), InstanceJson.read(path, node.data())));
+            } catch (BatonException notARecord) {
+                // Not ours to list or remove.
+            }
+        });
+        return records;
+    }
 }

@@ -4,26 +4,21 @@ import dev.baton.registry.ServiceSettings;
 import dev.baton.registry.SettingsWatch;
 import dev.baton.registry.internal.RegistryMeters;
 import dev.baton.registry.internal.model.Metadata;
-import dev.baton.session.internal.recipe.FollowedNode;
-import dev.baton.session.internal.runtime.Futures;
-import org.jspecify.annotations.Nullable;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.Subscription;
-import dev.baton.session.internal.client.Call;
 import dev.baton.session.internal.client.Core;
-import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.recipe.FollowedNode;
 import dev.baton.session.internal.recipe.UserListener;
-import dev.baton.session.internal.runtime.Backoff;
+import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Subscribers;
 import dev.baton.session.internal.wire.Request;
-import dev.baton.session.internal.wire.WatchKind;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import org.apache.zookeeper.KeeperException.Code;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,14 +37,13 @@ public final class LiveSettings implements SettingsWatch, FollowedNode.Listener 
     private final FollowedNode followed;
     private volatile ServiceSettings current;
     private volatile boolean closed;
-    
 
     public LiveSettings(Core core, SettingsNode node, RegistryMeters meters) {
         this.core = core;
         this.node = node;
         this.meters = meters;
         this.followed = new FollowedNode(core, node.path(), this);
-this.current = node.of(Optional.empty());
+        this.current = node.of(Optional.empty());
     }
 
     /** On any thread. */
@@ -90,9 +84,9 @@ this.current = node.of(Optional.empty());
             }
             loaded.complete(null);
         } catch (IncompatibleException bad) {
-            // Not thrown on: reading it again is of no use until it changes.
-meters.badRecords.increment();
-failed(bad, true);
+            // Caught here, or the node would be read again and again although it has not changed.
+            meters.badRecords.increment();
+            failed(bad, true);
         }
     }
 

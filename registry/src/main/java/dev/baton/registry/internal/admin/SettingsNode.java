@@ -1,13 +1,13 @@
 package dev.baton.registry.internal.admin;
 
-import dev.baton.registry.ServiceSettings;
-import dev.baton.registry.internal.model.ApiAccess;
-import dev.baton.registry.internal.model.Json;
-import dev.baton.registry.internal.model.Metadata;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.baton.registry.ServiceSettings;
+import dev.baton.registry.internal.model.ApiAccess;
+import dev.baton.registry.internal.model.Json;
+import dev.baton.registry.internal.model.Metadata;
 import dev.baton.session.BatonException;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.WriteConflictException;
@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.data.Stat;
 
 /** Where one service's settings are stored, and the calls that read and write them on the caller's thread. */
 public record SettingsNode(ApiAccess api, String service, String path) {
@@ -32,10 +33,8 @@ public record SettingsNode(ApiAccess api, String service, String path) {
         try {
             JsonNode json = Json.parse(node.get().data());
             Json.checkFormat(json);
-            return api.settings(
-                    service,
-                    Metadata.of(Json.map(json, "values")),
-                    node.get().stat().getMzxid());
+            long revision = node.get().stat().getMzxid();
+            return api.settings(service, Metadata.of(Json.map(json, "values")), revision);
         } catch (BatonException e) {
             throw new IncompatibleException(
                     "Cannot read the settings at " + Text.printable(path) + ". " + e.getMessage(), e);
@@ -65,10 +64,8 @@ public record SettingsNode(ApiAccess api, String service, String path) {
                             ? Op.create(path, data, CreateMode.PERSISTENT)
                             : Op.setData(path, data, node.get().stat().getVersion())));
             if (result.isOk()) {
-                return api.settings(
-                        service,
-                        checked,
-                        requireNonNull(result.value().get(0).stat()).getMzxid());
+                Stat written = requireNonNull(result.value().get(0).stat());
+                return api.settings(service, checked, written.getMzxid());
             }
             if (node.isEmpty() && result.is(Code.NONODE)) {
                 makeContainer(client, Paths.parent(path));

@@ -1,18 +1,17 @@
 package dev.baton.registry.internal.admin;
 
-import dev.baton.session.internal.runtime.Retry;
-import dev.baton.session.internal.runtime.Scope;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.BatonException;
 import dev.baton.session.GrantLostException;
 import dev.baton.session.OutcomeUnknownException;
-import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.BlockingClient;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.recipe.OwnNode;
 import dev.baton.session.internal.recipe.StoredFormat;
 import dev.baton.session.internal.runtime.Backoff;
+import dev.baton.session.internal.runtime.Retry;
+import dev.baton.session.internal.runtime.Scope;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Paths;
 import dev.baton.session.internal.wire.Request;
@@ -37,21 +36,20 @@ public final class SubscriberEntry implements OwnNode.Listener {
 
     private final Core core;
     private final String folder;
-private final Retry retry;
-private final Scope timer = new Scope();
+    private final Retry retry;
+    private final Scope timer = new Scope();
     private final CompletableFuture<Void> listed = new CompletableFuture<>();
     /** Earlier entries, which a session that was given up keeps until the server expires it. */
     private final Set<String> lost = new LinkedHashSet<>();
 
     private @Nullable OwnNode node;
-    
+
     private boolean closed;
-    
 
     public SubscriberEntry(Core core, String folder) {
         this.core = core;
         this.folder = folder;
-this.retry = core.newRetry(Backoff.REPAIR);
+        this.retry = core.newRetry(Backoff.REPAIR);
     }
 
     /** On the caller's thread. */
@@ -103,8 +101,10 @@ this.retry = core.newRetry(Backoff.REPAIR);
 
     @Override
     public void gone(@Nullable BatonException cause) {
-        if (closed || cause == null) { return; }
-timer.reset();
+        if (closed || cause == null) {
+            return;
+        }
+        timer.reset();
         if (cause instanceof GrantLostException || cause instanceof OutcomeUnknownException) {
             retry.succeeded();
             lost.add(requireNonNull(node).path());
@@ -114,11 +114,10 @@ timer.reset();
             }
         } else if (!listed.completeExceptionally(cause)) {
             retry.later(this::create);
-timer.hold(retry);
-if (retry.failures() == 1) {
+            timer.hold(retry);
+            if (retry.failures() == 1) {
                 LOG.warn("{}; the subscriber keeps trying", cause.getMessage());
             }
-            
         }
     }
 }

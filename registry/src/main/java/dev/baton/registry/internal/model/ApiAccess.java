@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 public interface ApiAccess {
     ServiceRoute route(InstanceTree instances);
 
-    @Nullable InstanceTree instancesOf(ServiceRoute route);
+    @Nullable
+    InstanceTree instancesOf(ServiceRoute route);
 
     RouteEvent event(String service, @Nullable ServiceRoute before, @Nullable ServiceRoute after);
 

@@ -1,20 +1,20 @@
 package dev.baton.registry.internal.model;
 
-import org.jspecify.annotations.Nullable;
-import dev.baton.registry.Endpoint;
-import dev.baton.registry.InstanceChange;
-import dev.baton.registry.RouteDelta;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.baton.registry.Endpoint;
+import dev.baton.registry.InstanceChange;
+import dev.baton.registry.RouteDelta;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.LimitExceededException;
 import dev.baton.session.internal.runtime.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A delta as text, for clients with no ZooKeeper library. */
 public final class DeltaJson {

@@ -1,8 +1,8 @@
 package dev.baton.registry.internal.model;
 
-import dev.baton.registry.Endpoint;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.baton.registry.Endpoint;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;

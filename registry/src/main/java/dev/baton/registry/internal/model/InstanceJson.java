@@ -1,9 +1,9 @@
 package dev.baton.registry.internal.model;
 
-import dev.baton.registry.Endpoint;
-import dev.baton.registry.ServiceDescriptor;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.baton.registry.Endpoint;
+import dev.baton.registry.ServiceDescriptor;
 import dev.baton.session.BatonException;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.LimitExceededException;
@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 public final class InstanceJson {
     public static final int MAX_WEIGHT = 1_000_000;
 
-private static final String OURS = "baton";
+    private static final String OURS = "baton";
     private static final String REGISTERED_AT = "registrationTimeUTC";
     private static final String SPRING_CLASS = "org.springframework.cloud.zookeeper.discovery.ZookeeperInstance";
     private static final String SPRING_STATUS = "instance_status";

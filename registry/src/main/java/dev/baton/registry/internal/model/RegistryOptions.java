@@ -1,9 +1,9 @@
 package dev.baton.registry.internal.model;
 
-import org.apache.zookeeper.CreateMode;
 import dev.baton.session.internal.recipe.Names;
 import dev.baton.session.internal.wire.Paths;
 import java.time.Duration;
+import org.apache.zookeeper.CreateMode;
 
 /** What a registry was built with. The mode and TTL are those of its instance nodes. */
 public record RegistryOptions(
@@ -11,7 +11,8 @@ public record RegistryOptions(
         String owners,
         String subscribers,
         String settings,
-        CreateMode mode, long ttlMillis,
+        CreateMode mode,
+        long ttlMillis,
         boolean springCloudPayload,
         Duration keepVanished,
         Duration retention,

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** The content of a table or a replica. Look-ups take no lock. Thread-safe. */
 public final class RouteIndex implements Routes {
     private final ApiAccess api;
-private final Map<String, ServiceRoute> byId = new ConcurrentHashMap<>();
+    private final Map<String, ServiceRoute> byId = new ConcurrentHashMap<>();
     private final Map<String, List<String>> idsByPath = new ConcurrentHashMap<>();
     /** The steps that the digest does not cover yet, so that a change is visible before it is hashed. */
     private final List<Step> unhashed = new ArrayList<>();
@@ -32,8 +32,8 @@ private final Map<String, ServiceRoute> byId = new ConcurrentHashMap<>();
             @Nullable Instance after) {}
 
     public RouteIndex(ApiAccess api) {
-this.api = api;
-}
+        this.api = api;
+    }
 
     /**
      * Changes one service in one step.

@@ -1,14 +1,14 @@
 package dev.baton.registry.internal.provider;
 
 import dev.baton.registry.internal.model.InstanceJson;
+import dev.baton.registry.internal.model.InstanceJson.Stamp;
 import dev.baton.registry.internal.model.Json;
-import java.util.Optional;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Paths;
 import dev.baton.session.internal.wire.Request;
-import dev.baton.session.internal.wire.Result;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -28,14 +28,16 @@ import org.jspecify.annotations.Nullable;
  * @param companions with the bids, or null if the folder is missing
  */
 public record ObservedNodes(
-        String folder, @Nullable List<String> companions, Request.@Nullable Node node, InstanceJson.Stamp stamp) {
+        String folder, @Nullable List<String> companions, Request.@Nullable Node node, Stamp stamp) {
     private static final Pattern COMPANION = Pattern.compile("(\\d{1,16})_.*");
     private static final String BID = "bid_";
 
     static ObservedNodes of(String folder, Optional<Request.Children> companions, Optional<Request.Node> node) {
-        return new ObservedNodes(
-                folder,
-                companions.map(found -> found.names().stream().sorted().toList()).orElse(null), node.orElse(null), node.map(found -> InstanceJson.stamp(found.data())).orElse(InstanceJson.Stamp.NONE));
+        List<String> names = companions
+                .map(found -> found.names().stream().sorted().toList())
+                .orElse(null);
+        Stamp stamp = node.map(found -> InstanceJson.stamp(found.data())).orElse(Stamp.NONE);
+        return new ObservedNodes(folder, names, node.orElse(null), stamp);
     }
 
     static String bid(String owner, long session) {

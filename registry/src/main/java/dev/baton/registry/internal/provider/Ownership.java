@@ -1,10 +1,10 @@
 package dev.baton.registry.internal.provider;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.baton.registry.internal.model.Instance;
 import dev.baton.registry.internal.model.InstanceJson;
 import dev.baton.registry.internal.model.RegistryOptions;
-import static java.util.Objects.requireNonNull;
-
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Paths;
 import dev.baton.session.internal.wire.Request;
@@ -114,7 +114,7 @@ final class Ownership {
     /** The transaction that stores the intent, which the caller must send; or nothing if it is stored. */
     List<Op> toStore(Instance intent, ObservedNodes seen, long session) {
         Request.Node node = seen.node();
-        
+
         byte[] data = InstanceJson.write(intent, owner, since, options);
         List<Op> ops = new ArrayList<>(seen.makeSoleCompanion(companion(session)));
         if (node == null || !isInPlace(seen, session)) {

@@ -1,11 +1,11 @@
 package dev.baton.registry.internal.provider;
 
 import dev.baton.registry.Endpoint;
+import dev.baton.registry.Registration.State;
 import dev.baton.registry.ServiceDescriptor;
 import dev.baton.registry.internal.RegistryMeters;
 import dev.baton.registry.internal.model.Instance;
 import dev.baton.registry.internal.model.RegistryOptions;
-import dev.baton.registry.Registration.State;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.IncompatibleException;
@@ -61,7 +61,12 @@ public final class Provider implements Core.Observer, Reconciler.Listener {
     private boolean stored;
 
     /** On any thread. */
-    public Provider(Core core, RegistryOptions options, RegistryMeters meters, ServiceDescriptor descriptor, Endpoint endpoint) {
+    public Provider(
+            Core core,
+            RegistryOptions options,
+            RegistryMeters meters,
+            ServiceDescriptor descriptor,
+            Endpoint endpoint) {
         this.core = core;
         this.options = options;
         this.meters = meters;
@@ -148,22 +153,23 @@ public final class Provider implements Core.Observer, Reconciler.Listener {
         CompletableFuture<Void> done = new CompletableFuture<>();
         callers.add(done);
         // The manager is closing. A write under way is worth waiting for: its node may outlast the session, and a
-// removal tells tables not to keep the endpoint as vanished.
-        if (reconciler.isSettled() || reconciler.isBackingOff() || !core.session().isConnected()) {
+        // removal tells tables not to keep the endpoint as vanished.
+        if (reconciler.isSettled()
+                || reconciler.isBackingOff()
+                || !core.session().isConnected()) {
             done.complete(null);
         }
         return done;
     }
 
     private void scheduleRenewal() {
-        renewal = core.loop()
-                .schedule(TimeUnit.MILLISECONDS.toNanos(options.ttlMillis()) / 3, () -> {
-                    scheduleRenewal();
-                    ownership.renew();
-                    if (reconciler.isSettled()) {
-                        reconciler.decideAgain();
-                    }
-                });
+        renewal = core.loop().schedule(TimeUnit.MILLISECONDS.toNanos(options.ttlMillis()) / 3, () -> {
+            scheduleRenewal();
+            ownership.renew();
+            if (reconciler.isSettled()) {
+                reconciler.decideAgain();
+            }
+        });
     }
 
     @Override
@@ -248,7 +254,8 @@ public final class Provider implements Core.Observer, Reconciler.Listener {
         if (!stored && !callers.isInDoubt()) {
             if (callers.hasWritten() && !options.mode().isEphemeral()) {
                 core.session()
-                        .retrying(Request.write(ownership.toAbandon(core.session().id())), result -> {});
+                        .retrying(
+                                Request.write(ownership.toAbandon(core.session().id())), result -> {});
             }
             fail(error);
             return;

@@ -1,5 +1,7 @@
 package dev.baton.registry.internal.provider;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.baton.registry.Endpoint;
 import dev.baton.registry.Registration;
 import dev.baton.registry.ServiceDescriptor;
@@ -7,8 +9,6 @@ import dev.baton.registry.internal.BlockingWaits;
 import dev.baton.registry.internal.model.Instance;
 import dev.baton.registry.internal.model.InstanceJson;
 import dev.baton.registry.internal.model.RegistryOptions;
-import static java.util.Objects.requireNonNull;
-
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.runtime.Text;
@@ -69,7 +69,8 @@ public final class ProviderHandle implements Registration {
 
     private void change(UnaryOperator<Instance> edit, Duration timeout) throws InterruptedException {
         requireNonNull(timeout, "timeout");
-        BlockingWaits.forChange(BlockingWaits.onLoop(core, done -> provider.change(edit, done)), timeout, "The change to " + this);
+        BlockingWaits.forChange(
+                BlockingWaits.onLoop(core, done -> provider.change(edit, done)), timeout, "The change to " + this);
     }
 
     private static void checkSame(String kind, String id, String given) {

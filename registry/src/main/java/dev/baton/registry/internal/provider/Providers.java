@@ -61,12 +61,8 @@ public final class Providers {
 
     private Provider set(@Nullable Provider existing, Instance instance, CompletableFuture<Void> done) {
         if (existing != null) {
-            existing.change(
-                    now -> now.with(
-                            instance.descriptor(),
-                            instance.endpoint(),
-                            core.loop().wallMillis()),
-                    done);
+            long millis = core.loop().wallMillis();
+            existing.change(now -> now.with(instance.descriptor(), instance.endpoint(), millis), done);
             return existing;
         }
         Provider provider = new Provider(core, options, meters, instance.descriptor(), instance.endpoint());

@@ -69,7 +69,7 @@ final class Reconciler {
     private Step step = Step.BACKING_OFF;
     private @Nullable ObservedNodes settledOn;
     /** Conflicts and refusals count together, although they have different delays. */
-private int failures;
+    private int failures;
 
     Reconciler(Core core, Ownership ownership, Listener listener) {
         this.core = core;
@@ -130,8 +130,16 @@ private int failures;
         Call<?> first = send(list, listed::set);
         Call<?> second = send(read, node -> {
             Result<Request.Children> companions = requireNonNull(listed.get());
-            if (companions.is(Code.CONNECTIONLOSS) || node.is(Code.CONNECTIONLOSS)) { look(); return; }
-   try { listener.saw(ObservedNodes.of(ownership.folder(), core.found(list, companions), core.found(read, node))); } catch (BatonException refusal) { listener.refused(refusal); }
+            if (companions.is(Code.CONNECTIONLOSS) || node.is(Code.CONNECTIONLOSS)) {
+                look();
+                return;
+            }
+            try {
+                listener.saw(
+                        ObservedNodes.of(ownership.folder(), core.found(list, companions), core.found(read, node)));
+            } catch (BatonException refusal) {
+                listener.refused(refusal);
+            }
         });
         inStep.hold(first::cancel);
         inStep.hold(second::cancel);
@@ -175,10 +183,9 @@ private int failures;
         enter(Step.ENDED);
         inSession.reset();
         // The server reaps only containers that have had a child. A unique name keeps that child out of others' way.
-        notYetCreated.forEach(child -> Parents.abandon(core.session(), Paths.child(Paths.parent(child), core.uniqueId())));
+        notYetCreated.forEach(
+                child -> Parents.abandon(core.session(), Paths.child(Paths.parent(child), core.uniqueId())));
     }
-
-    
 
     /** Children of anything but the companions' folder were put there by hand, and no retry gets past them. */
     private boolean isRace(Code code, Op failed) {

@@ -3,7 +3,7 @@ package dev.baton.registry.internal.table;
 import dev.baton.registry.InstanceChange;
 import dev.baton.registry.internal.model.ApiAccess;
 import dev.baton.registry.internal.model.Instance;
-import dev.baton.registry.internal.model.RouteIndex;
+import dev.baton.registry.internal.model.RouteIndex.Step;
 import dev.baton.session.internal.runtime.Deadline;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -19,17 +19,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's recent changes, bounded in age and number, and the cursors into them. Not thread-safe. */
 public final class ChangeLog {
-    private record Logged(long at, RouteIndex.Step step) {}
+    private record Logged(long at, Step step) {}
 
     private final ApiAccess api;
-private final long retentionNanos;
+    private final long retentionNanos;
     private final int capacity;
     private final Deque<Logged> recent = new ArrayDeque<>();
     private @Nullable String prefix;
     private long revision;
 
     public ChangeLog(ApiAccess api, Duration retention, int capacity) {
-this.api = api;
+        this.api = api;
         this.retentionNanos = Deadline.nanos(retention);
         this.capacity = capacity;
     }
@@ -41,7 +41,7 @@ this.api = api;
         recent.clear();
     }
 
-    public void add(RouteIndex.Step step, long now) {
+    public void add(Step step, long now) {
         if (prefix != null) {
             revision++;
             recent.add(new Logged(now, step));
@@ -60,22 +60,19 @@ this.api = api;
         if (behind < 0 || behind > recent.size()) {
             return Optional.empty();
         }
-        Map<Instance.Key, RouteIndex.Step> merged = new LinkedHashMap<>();
+        Map<Instance.Key, Step> merged = new LinkedHashMap<>();
         Iterator<Logged> backwards = recent.descendingIterator();
         for (long i = 0; i < behind; i++) {
-            RouteIndex.Step step = backwards.next().step();
-            merged.merge(
-                    step.key(),
-                    step,
-                    (later, earlier) -> new RouteIndex.Step(step.key(), earlier.before(), later.after()));
+            Step step = backwards.next().step();
+            merged.merge(step.key(), step, (later, earlier) -> new Step(step.key(), earlier.before(), later.after()));
         }
         List<InstanceChange> changes = new ArrayList<>();
-        for (RouteIndex.Step step : merged.values()) {
+        for (Step step : merged.values()) {
             Instance before = step.before();
             Instance after = step.after();
             if (after != null && !after.equals(before)) {
-                changes.add(api.change(
-                        before == null ? InstanceChange.Type.REGISTER : InstanceChange.Type.UPDATE, after));
+                changes.add(
+                        api.change(before == null ? InstanceChange.Type.REGISTER : InstanceChange.Type.UPDATE, after));
             } else if (after == null && before != null) {
                 changes.add(api.change(InstanceChange.Type.REMOVE, before));
             }

@@ -1,5 +1,7 @@
 package dev.baton.registry.internal.table;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.baton.registry.Balancing;
 import dev.baton.registry.EndpointSelector;
 import dev.baton.registry.InstanceChange;
@@ -12,8 +14,6 @@ import dev.baton.registry.internal.model.ApiAccess;
 import dev.baton.registry.internal.model.Instance;
 import dev.baton.registry.internal.model.RegistryOptions;
 import dev.baton.registry.internal.model.RouteIndex;
-import static java.util.Objects.requireNonNull;
-
 import dev.baton.session.ClosedException;
 import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Core;
@@ -44,7 +44,7 @@ public final class LiveRouteTable implements RouteTable {
     private final Core core;
     private final RegistryMeters meters;
     private final ApiAccess api;
-private final RouteIndex index;
+    private final RouteIndex index;
     private final Map<String, Long> keptSince = new ConcurrentHashMap<>();
     private final TableFollower follower;
     private volatile @Nullable Long staleSince;
@@ -60,20 +60,25 @@ private final RouteIndex index;
     private final ChangeLog log;
     private final Set<Poll> polls = new LinkedHashSet<>();
 
-    
-    public LiveRouteTable(Core core, ApiAccess api, RegistryOptions options, RegistryMeters meters, WatchedServices watched) {
+    public LiveRouteTable(
+            Core core, ApiAccess api, RegistryOptions options, RegistryMeters meters, WatchedServices watched) {
         this.core = core;
         this.meters = meters;
         this.api = api;
-this.index = new RouteIndex(api);
-this.log = new ChangeLog(api, options.retention(), options.logCapacity());
+        this.index = new RouteIndex(api);
+        this.log = new ChangeLog(api, options.retention(), options.logCapacity());
         KnownNodes knownNodes = new KnownNodes(this, new VanishedEndpoints(core, this, options.keepVanished()), meters);
         this.follower = new TableFollower(core, watched, this, knownNodes);
     }
 
     /** Completes on the loop once the table is loaded. */
     public CompletableFuture<Void> open() {
-        return Futures.onLoop(core.loop(), () -> { gauges = meters.gauges(index::size, this::worstStaleness); fellBehind(); follower.start(); return follower.loaded(); });
+        return Futures.onLoop(core.loop(), () -> {
+            gauges = meters.gauges(index::size, this::worstStaleness);
+            fellBehind();
+            follower.start();
+            return follower.loaded();
+        });
     }
 
     void apply(String service, Map<String, @Nullable Instance> edits) {
@@ -187,8 +192,10 @@ this.log = new ChangeLog(api, options.retention(), options.logCapacity());
             digest = index.digest();
         }
         meters.fullFetches.increment();
-        List<InstanceChange> changes = index.instancesOf(routes).stream().map(instance -> api.change(InstanceChange.Type.REGISTER, instance)).toList();
-return api.delta(null, cursor, digest, changes);
+        List<InstanceChange> changes = index.instancesOf(routes).stream()
+                .map(instance -> api.change(InstanceChange.Type.REGISTER, instance))
+                .toList();
+        return api.delta(null, cursor, digest, changes);
     }
 
     @Override
@@ -236,8 +243,6 @@ return api.delta(null, cursor, digest, changes);
                 ? Duration.ZERO
                 : Duration.ofNanos(Math.max(1, core.loop().now() - since));
     }
-
-    
 
     @Override
     public Optional<ServiceRoute> route(String serviceId) {

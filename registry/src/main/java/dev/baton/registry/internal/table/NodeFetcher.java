@@ -1,12 +1,12 @@
 package dev.baton.registry.internal.table;
 
-import dev.baton.session.internal.runtime.Retry;
-import dev.baton.session.internal.runtime.Scope;
 import static dev.baton.registry.internal.table.PendingReads.take;
 
 import dev.baton.session.BatonException;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.runtime.Backoff;
+import dev.baton.session.internal.runtime.Retry;
+import dev.baton.session.internal.runtime.Scope;
 import dev.baton.session.internal.wire.Paths;
 import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.Result;
@@ -57,8 +57,8 @@ final class NodeFetcher {
     private final PendingReads pending;
     private final KnownNodes knownNodes;
     private final Listener listener;
-private final Retry deniedRetry;
-private final Scope untilEnd = new Scope();
+    private final Retry deniedRetry;
+    private final Scope untilEnd = new Scope();
     private final List<List<String>> unanswered = new ArrayList<>();
     private Phase phase = Phase.FINDING_SERVICES;
     private boolean paced;
@@ -66,17 +66,22 @@ private final Scope untilEnd = new Scope();
     private int backlogReads;
     private boolean foldersDue;
     private boolean retryDue;
-    
 
     /** A first load runs at full speed. Later ones are paced, since every reader may be at it at once. */
-    NodeFetcher(Core core, WatchedServices watched, PendingReads pending, KnownNodes knownNodes, Listener listener, boolean paced) {
+    NodeFetcher(
+            Core core,
+            WatchedServices watched,
+            PendingReads pending,
+            KnownNodes knownNodes,
+            Listener listener,
+            boolean paced) {
         this.core = core;
         this.watched = watched;
         this.pending = pending;
         this.knownNodes = knownNodes;
         this.listener = listener;
         this.paced = paced;
-this.deniedRetry = core.newRetry(Backoff.REPAIR);
+        this.deniedRetry = core.newRetry(Backoff.REPAIR);
     }
 
     void startAfter(long nanos) {
@@ -87,10 +92,13 @@ this.deniedRetry = core.newRetry(Backoff.REPAIR);
         Request.Sync sync = new Request.Sync(watched.base());
         send(sync, synced -> {
             List<String> chosen = watched.chosen();
-            if (!synced.isOk()) { throw core.error(sync, synced); } else if (chosen != null) {
+            if (!synced.isOk()) {
+                throw core.error(sync, synced);
+            } else if (chosen != null) {
                 compare(chosen);
             } else {
-                listServices();
+                Request.GetChildren list = new Request.GetChildren(watched.base(), false);
+                send(list, result -> compare(children(list, result)));
             }
         });
     }
@@ -98,13 +106,8 @@ this.deniedRetry = core.newRetry(Backoff.REPAIR);
     /** Later answers and timers are dropped. */
     void end() {
         phase = Phase.ENDED;
-untilEnd.reset();
+        untilEnd.reset();
         unanswered.forEach(pending.backlog::addAll);
-    }
-
-    private void listServices() {
-        Request.GetChildren list = new Request.GetChildren(watched.base(), false);
-        send(list, result -> compare(children(list, result)));
     }
 
     private void compare(List<String> folders) {
@@ -134,17 +137,13 @@ untilEnd.reset();
     }
 
     private void sendBacklogReads() {
-        while (backlogReads < (paced ? 1 : READS_IN_FLIGHT) && !(pending.toList.isEmpty() && pending.backlog.isEmpty())) {
+        while (backlogReads < (paced ? 1 : READS_IN_FLIGHT)
+                && !(pending.toList.isEmpty() && pending.backlog.isEmpty())) {
             backlogReads++;
             if (!pending.toList.isEmpty()) {
                 list(take(pending.toList, 1));
             } else if (paced) {
-                read(
-                        take(pending.backlog, NODES_PER_READ),
-                        () -> later(PAUSE_BETWEEN_READS, () -> {
-                            backlogReads--;
-                            sendDueReads();
-                        }));
+                read(take(pending.backlog, NODES_PER_READ), () -> later(PAUSE_BETWEEN_READS, this::backlogReadDone));
             } else {
                 read(take(pending.backlog, NODES_PER_READ), () -> backlogReads--);
             }
@@ -154,6 +153,11 @@ untilEnd.reset();
             paced = true;
             listener.caughtUp();
         }
+    }
+
+    private void backlogReadDone() {
+        backlogReads--;
+        sendDueReads();
     }
 
     /** Reads changed folders' revisions a little later, so that it delays no change and a burst costs one read. */
@@ -218,8 +222,8 @@ untilEnd.reset();
             if (result.is(Code.NOAUTH)) {
                 deny(folder);
             }
-            // Every event up to this state came before this answer, so all that it covers is read or queued, unless
-            // an ACL kept the folder from being listed.
+            // The server sent every event up to this revision ahead of this answer, so those changes are read or
+            // queued. That does not hold for a folder that an ACL kept from being listed.
             knownNodes.noteRevision(folder, pending.denied.contains(folder) ? null : stat);
         } else if (stat != null && knownNodes.isUnchanged(folder, stat)) {
             pending.backlog.addAll(knownNodes.changingUnseen(folder));
@@ -233,14 +237,17 @@ untilEnd.reset();
         Request.GetChildren list = new Request.GetChildren(folder, false);
         unanswered.add(one);
         send(list, result -> {
-            if (result.is(Code.NOAUTH) && watched.chosen() == null) { deny(folder); } else {
-   pending.backlog.addAll(children(list, result)); pending.denied.remove(folder); }
-   // Queued behind what is there, so that the route does not pass through empty.
+            if (result.is(Code.NOAUTH) && watched.chosen() == null) {
+                deny(folder);
+            } else {
+                pending.backlog.addAll(children(list, result));
+                pending.denied.remove(folder);
+            }
+            // Queued behind what is there, so that the route does not pass through empty.
             pending.backlog.addAll(knownNodes.nodes(folder));
             knownNodes.noteRevision(folder, result.isOk() ? result.value().stat() : null);
             unanswered.remove(one);
-            backlogReads--;
-            sendDueReads();
+            backlogReadDone();
         });
     }
 
@@ -271,7 +278,8 @@ untilEnd.reset();
     }
 
     private List<String> children(Request.GetChildren list, Result<Request.Children> result) {
-        List<String> names = core.found(list, result).map(Request.Children::names).orElse(List.of());
+        List<String> names =
+                core.found(list, result).map(Request.Children::names).orElse(List.of());
         return names.stream().map(name -> Paths.child(list.path(), name)).toList();
     }
 }

@@ -1,11 +1,11 @@
 package dev.baton.registry.internal.table;
 
-import dev.baton.session.internal.runtime.Retry;
 import dev.baton.session.BatonException;
 import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.client.Session;
 import dev.baton.session.internal.runtime.Backoff;
+import dev.baton.session.internal.runtime.Retry;
 import dev.baton.session.internal.runtime.Scope;
 import dev.baton.session.internal.wire.Paths;
 import dev.baton.session.internal.wire.WatchKind;
@@ -32,7 +32,7 @@ final class TableFollower implements Core.Observer, NodeFetcher.Listener {
     private final WatchedServices watched;
     private final LiveRouteTable table;
     private final KnownNodes knownNodes;
-private final Retry retry;
+    private final Retry retry;
     private final PendingReads pending = new PendingReads();
     private final CompletableFuture<Void> loaded = new CompletableFuture<>();
     private final Scope watches = new Scope();
@@ -41,14 +41,13 @@ private final Retry retry;
     private @Nullable NodeFetcher fetcher;
 
     private boolean closed;
-    
 
     TableFollower(Core core, WatchedServices watched, LiveRouteTable table, KnownNodes knownNodes) {
         this.core = core;
         this.watched = watched;
         this.table = table;
         this.knownNodes = knownNodes;
-this.retry = core.newRetry(Backoff.REPAIR);
+        this.retry = core.newRetry(Backoff.REPAIR);
     }
 
     CompletableFuture<Void> loaded() {

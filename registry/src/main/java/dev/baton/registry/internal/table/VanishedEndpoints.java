@@ -16,8 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a service's last endpoints in the table for a while when all of them vanish without notice, which more likely
- * means that they lost ZooKeeper than that they died. Sessions that are cut off together expire one by one, so "at
- * once" means within one session timeout. On the loop.
+ * means that they lost ZooKeeper than that they died. Sessions that are cut off together expire one by one, so it
+ * keeps all that vanished within one session timeout before the last. They go when the time is up, or as soon as any
+ * instance of the service is present. On the loop.
  */
 final class VanishedEndpoints {
     private record Vanished(Instance instance, long at) {}

@@ -1,10 +1,10 @@
 package dev.baton.registry.internal.table;
 
-import java.util.Collection;
-import java.util.stream.Stream;
 import dev.baton.registry.internal.model.RegistryOptions;
 import dev.baton.session.internal.wire.Paths;
+import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 public record WatchedServices(String base, @Nullable List<String> chosen) {
     /** The services with these ids, or all for null. */
     public static WatchedServices of(RegistryOptions options, @Nullable Collection<String> serviceIds) {
-        if (serviceIds == null) { return new WatchedServices(options.base(), null); }
+        if (serviceIds == null) {
+            return new WatchedServices(options.base(), null);
+        }
         Stream<String> folders = serviceIds.stream().map(options::servicePath);
         return new WatchedServices(options.base(), folders.distinct().sorted().toList());
     }
