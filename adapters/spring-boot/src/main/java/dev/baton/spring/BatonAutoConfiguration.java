@@ -25,18 +25,18 @@ import org.springframework.core.env.Environment;
  * <p>Public only so that it can be named in exclusions and orderings.
  */
 @AutoConfiguration
-@Conditional(Switch.Baton.class)
+@Conditional(EnabledCondition.Baton.class)
 @EnableConfigurationProperties(BatonProperties.class)
 @Import({Boot3Health.class, Boot4Health.class})
 public final class BatonAutoConfiguration {
     BatonAutoConfiguration() {}
 
-    /** For a context that no {@code SpringApplication} made, where {@link GuardInstaller} has not run. */
-    @Bean(LeaderOnlyGuard.BEAN_NAME)
+    /** For a context that no {@code SpringApplication} made, where {@link LeaderOnlyInstaller} has not run. */
+    @Bean(LeaderOnlyPostProcessor.BEAN_NAME)
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
-    static LeaderOnlyGuard batonLeaderOnlyGuard(ConfigurableApplicationContext context) {
-        return new LeaderOnlyGuard(context);
+    static LeaderOnlyPostProcessor batonLeaderOnlyPostProcessor(ConfigurableApplicationContext context) {
+        return new LeaderOnlyPostProcessor(context);
     }
 
     /** Spring closes it after the beans that use it, and before the meter registry, which was made first. */
@@ -58,9 +58,9 @@ public final class BatonAutoConfiguration {
     Candidacies batonElections(
             SessionManager session,
             BatonProperties properties,
-            LeaderOnlyGuard guard,
+            LeaderOnlyPostProcessor postProcessor,
             ApplicationEventPublisher events) {
-        return new Candidacies(session, properties.election(), guard, events);
+        return new Candidacies(session, properties.election(), postProcessor, events);
     }
 
     /** Lazy, so that an application without routes has none of the registry's meters. */
@@ -69,13 +69,13 @@ public final class BatonAutoConfiguration {
     @ConditionalOnMissingBean
     RouteRegistry batonRouteRegistry(SessionManager session, BatonProperties properties) {
         BatonProperties.Registry options = properties.registry();
-        return RouteRegistry.builder(session, Setting.path("baton.registry.base-path", options.basePath()))
+        return RouteRegistry.builder(session, PropertyChecks.path("baton.registry.base-path", options.basePath()))
                 .springCloudPayload(options.springCloudPayload())
                 .build();
     }
 
     @Bean
-    @Conditional(Switch.Route.class)
+    @Conditional(EnabledCondition.Route.class)
     RouteLifecycle batonRoute(RouteRegistry registry, BatonProperties properties, Environment environment) {
         return new RouteLifecycle(registry, new OwnRoute(properties.route(), environment));
     }

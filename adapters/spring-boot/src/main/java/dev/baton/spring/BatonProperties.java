@@ -87,7 +87,7 @@ record BatonProperties(
             @DefaultValue("10s") Duration shutdownGrace) {
 
         Election {
-            Setting.notNegative("baton.election.shutdown-grace", shutdownGrace);
+            PropertyChecks.notNegative("baton.election.shutdown-grace", shutdownGrace);
         }
     }
 
@@ -132,8 +132,8 @@ record BatonProperties(
             @DefaultValue("2s") Duration drainTime) {
 
         Route {
-            Setting.notNegative("baton.route.timeout", timeout);
-            Setting.notNegative("baton.route.drain-time", drainTime);
+            PropertyChecks.notNegative("baton.route.timeout", timeout);
+            PropertyChecks.notNegative("baton.route.drain-time", drainTime);
         }
 
         @Override

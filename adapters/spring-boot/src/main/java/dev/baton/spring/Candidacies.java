@@ -25,7 +25,7 @@ final class Candidacies implements Elections, SmartLifecycle {
 
     private final SessionManager session;
     private final BatonProperties.Election options;
-    private final Map<String, Gate> gates;
+    private final Map<String, LeaderOnlyInterceptor> interceptors;
     private final ApplicationEventPublisher events;
     private volatile Map<String, Election> joined = Map.of();
     private volatile boolean running;
@@ -33,11 +33,11 @@ final class Candidacies implements Elections, SmartLifecycle {
     Candidacies(
             SessionManager session,
             BatonProperties.Election options,
-            LeaderOnlyGuard guard,
+            LeaderOnlyPostProcessor postProcessor,
             ApplicationEventPublisher events) {
         this.session = session;
         this.options = options;
-        this.gates = guard.attend(options.names());
+        this.interceptors = postProcessor.attend(options.names());
         this.events = events;
     }
 
@@ -46,36 +46,37 @@ final class Candidacies implements Elections, SmartLifecycle {
         if (options.enabled()) {
             // All are checked before any joins, so that a bad name leaves nothing standing.
             Map<String, Election.Builder> checked = new TreeMap<>();
-            gates.forEach((name, gate) -> checked.put(name, candidate(name, gate)));
-            gates.values().forEach(Gate::open);
+            interceptors.forEach((name, interceptor) -> checked.put(name, candidate(name, interceptor)));
+            interceptors.values().forEach(LeaderOnlyInterceptor::open);
             Map<String, Election> standing = new TreeMap<>();
             // Under the lock, so that a listener of the first event already finds its election here.
             synchronized (this) {
                 checked.forEach((name, candidate) -> standing.put(name, candidate.join()));
                 joined = Collections.unmodifiableMap(standing);
             }
-        } else if (!gates.isEmpty()) {
-            LOG.info("Not standing in {}, since baton.election.enabled is false", gates.keySet());
+        } else if (!interceptors.isEmpty()) {
+            LOG.info("Not standing in {}, since baton.election.enabled is false", interceptors.keySet());
         }
         running = true;
     }
 
-    private Election.Builder candidate(String name, Gate gate) {
-        String base = Setting.path("baton.election.base-path", options.basePath());
+    private Election.Builder candidate(String name, LeaderOnlyInterceptor interceptor) {
+        String base = PropertyChecks.path("baton.election.base-path", options.basePath());
         Election.Builder builder = Election.builder(session, Paths.child(base, name));
-        Setting.apply("baton.election.candidate-id", Setting.stripped(options.candidateId()), builder::candidateId);
-        Setting.apply("baton.election.takeover-delay", options.takeoverDelay(), builder::takeoverDelay);
-        Setting.apply("baton.election.rejoin-delay", options.rejoinDelay(), builder::rejoinDelay);
-        Setting.apply("baton.election.step-down-timeout", options.stepDownTimeout(), builder::stepDownTimeout);
-        return builder.listener(new Announcer(name, gate));
+        PropertyChecks.apply(
+                "baton.election.candidate-id", PropertyChecks.stripped(options.candidateId()), builder::candidateId);
+        PropertyChecks.apply("baton.election.takeover-delay", options.takeoverDelay(), builder::takeoverDelay);
+        PropertyChecks.apply("baton.election.rejoin-delay", options.rejoinDelay(), builder::rejoinDelay);
+        PropertyChecks.apply("baton.election.step-down-timeout", options.stepDownTimeout(), builder::stepDownTimeout);
+        return builder.listener(new Announcer(name, interceptor));
     }
 
     /** Runs in progress keep a valid term while they finish. Only those that outstay the grace are interrupted. */
     @Override
     public void stop() {
         running = false;
-        CompletableFuture<Void> finished =
-                CompletableFuture.allOf(gates.values().stream().map(Gate::close).toArray(CompletableFuture<?>[]::new));
+        CompletableFuture<Void> finished = CompletableFuture.allOf(
+                interceptors.values().stream().map(LeaderOnlyInterceptor::close).toArray(CompletableFuture<?>[]::new));
         if (!Deadline.after(options.shutdownGrace()).awaitUninterruptibly(finished)) {
             LOG.warn("Interrupting the @LeaderOnly methods that outlasted baton.election.shutdown-grace");
         }
@@ -105,38 +106,38 @@ final class Candidacies implements Elections, SmartLifecycle {
 
     private synchronized Optional<Election> find(String election) {
         String name = election.strip();
-        if (!gates.containsKey(name)) {
-            throw new InvalidInputException("There is no election " + Text.quote(name) + " among " + gates.keySet()
-                    + "; add it to baton.election.names");
+        if (!interceptors.containsKey(name)) {
+            throw new InvalidInputException("There is no election " + Text.quote(name) + " among "
+                    + interceptors.keySet() + "; add it to baton.election.names");
         }
         return Optional.ofNullable(joined.get(name));
     }
 
     private final class Announcer implements ElectionListener {
         private final String name;
-        private final Gate gate;
+        private final LeaderOnlyInterceptor interceptor;
 
-        Announcer(String name, Gate gate) {
+        Announcer(String name, LeaderOnlyInterceptor interceptor) {
             this.name = name;
-            this.gate = gate;
+            this.interceptor = interceptor;
         }
 
         @Override
         public void elected(Grant term) {
             LOG.info("Master of {}, with token {}", name, term.token());
             events.publishEvent(new ElectedEvent(name, term));
-            gate.termBegan(term);
+            interceptor.termBegan(term);
         }
 
         /** The election holds back a successor, and this candidate, for as long as this takes. */
         @Override
         public void revoked(EndReason reason) {
-            CompletableFuture<Void> runsEnded = gate.termEnded();
+            CompletableFuture<Void> callsEnded = interceptor.termEnded();
             LOG.info("No longer master of {}: {}", name, Text.tag(reason));
             try {
                 events.publishEvent(new RevokedEvent(name, reason));
             } finally {
-                runsEnded.join();
+                callsEnded.join();
             }
         }
     }

@@ -18,11 +18,11 @@ public final class CurrentTerm {
      * @throws InvalidInputException if there is no such call
      */
     public static Grant get() {
-        Run run = Run.current();
-        if (run == null) {
+        LeaderOnlyCall call = LeaderOnlyCall.current();
+        if (call == null) {
             throw new InvalidInputException("This thread has no term: it is not in a @LeaderOnly method,"
                     + " or the method was called on the bare object instead of the bean that Spring injects");
         }
-        return run.term();
+        return call.term();
     }
 }

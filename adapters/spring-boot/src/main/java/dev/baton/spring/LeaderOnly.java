@@ -13,7 +13,7 @@ import java.lang.annotation.Target;
  * <p>The method runs on the caller's thread, which is interrupted if the term ends meanwhile. That gives one runner at a
  * time, not one run for each slot: around a change of master, a run can be skipped or repeated.
  *
- * <p>The guard is a proxy, so start-up fails for a method that returns a value, is private, static or final, is a
+ * <p>It works through a proxy, so start-up fails for a method that returns a value, is private, static or final, is a
  * life-cycle callback, or is called by its own class. It cannot see a call on an object made with {@code new}, or on a
  * {@code this} that the bean has handed out; {@link CurrentTerm#get()} throws there.
  */

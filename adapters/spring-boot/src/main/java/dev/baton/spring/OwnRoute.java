@@ -17,15 +17,15 @@ record OwnRoute(BatonProperties.Route options, Environment environment) {
     private static final Set<String> EVERY_INTERFACE = Set.of("0.0.0.0", "::", "[::]", "::0", "0:0:0:0:0:0:0:0");
 
     ServiceDescriptor descriptor() {
-        String given = Setting.stripped(options.service());
-        String id = given != null ? given : Setting.stripped(environment.getProperty("spring.application.name"));
+        String given = PropertyChecks.stripped(options.service());
+        String id = given != null ? given : PropertyChecks.stripped(environment.getProperty("spring.application.name"));
         if (id == null) {
             throw new InvalidInputException(
                     "The route has no name: set baton.route.service or spring.application.name");
         }
-        String path = Setting.stripped(options.path());
-        String token = Setting.stripped(options.accessToken());
-        return Setting.named("baton.route", () -> {
+        String path = PropertyChecks.stripped(options.path());
+        String token = PropertyChecks.stripped(options.accessToken());
+        return PropertyChecks.named("baton.route", () -> {
             ServiceDescriptor named = ServiceDescriptor.of(id);
             ServiceDescriptor placed = path == null ? named : named.withRoutePath(path);
             return token == null ? placed : placed.withAccessToken(token);
@@ -36,10 +36,10 @@ record OwnRoute(BatonProperties.Route options, Environment environment) {
     Endpoint endpoint() {
         String host = host();
         int port = port();
-        String id = Setting.stripped(options.instanceId());
+        String id = PropertyChecks.stripped(options.instanceId());
         Map<String, String> metadata = new LinkedHashMap<>(options.metadata());
         metadata.replaceAll((key, value) -> value.strip());
-        return Setting.named("baton.route", () -> {
+        return PropertyChecks.named("baton.route", () -> {
             Endpoint endpoint = Endpoint.of(host, port)
                     .withSecure(secure())
                     .withWeight(options.weight())
@@ -49,14 +49,14 @@ record OwnRoute(BatonProperties.Route options, Environment environment) {
     }
 
     private String host() {
-        String given = Setting.stripped(options.host());
+        String given = PropertyChecks.stripped(options.host());
         if (given != null) {
             if (EVERY_INTERFACE.contains(given)) {
                 throw new InvalidInputException("baton.route.host is " + given + ", which no caller can reach");
             }
             return given;
         }
-        String bound = Setting.stripped(environment.getProperty("server.address"));
+        String bound = PropertyChecks.stripped(environment.getProperty("server.address"));
         return bound != null && !EVERY_INTERFACE.contains(bound) ? bound : machineAddress();
     }
 

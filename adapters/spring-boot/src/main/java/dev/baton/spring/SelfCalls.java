@@ -23,21 +23,21 @@ import org.springframework.asm.Type;
  * classes. It does not follow values, so a call on another object of the same class counts too.
  */
 final class SelfCalls {
-    private final GuardedClass guarded;
+    private final LeaderOnlyMethods leaderOnly;
     private final Map<String, Class<?>> supertypes = new HashMap<>();
     /** By name and descriptor, so with the erased forms that a generic supertype calls. */
-    private final Map<String, Method> guardedMethods = new HashMap<>();
+    private final Map<String, Method> bySignature = new HashMap<>();
 
     private final Set<String> read = new HashSet<>();
 
-    private SelfCalls(GuardedClass guarded) {
-        this.guarded = guarded;
+    private SelfCalls(LeaderOnlyMethods leaderOnly) {
+        this.leaderOnly = leaderOnly;
     }
 
-    static void refuse(Class<?> type, GuardedClass guarded) {
+    static void refuse(Class<?> type, LeaderOnlyMethods leaderOnly) {
         Set<Class<?>> hierarchy = new LinkedHashSet<>();
         collect(type, hierarchy);
-        SelfCalls search = new SelfCalls(guarded);
+        SelfCalls search = new SelfCalls(leaderOnly);
         hierarchy.forEach(search::index);
         hierarchy.forEach(each -> search.read(each, Type.getInternalName(each)));
     }
@@ -54,8 +54,8 @@ final class SelfCalls {
     private void index(Class<?> type) {
         supertypes.put(Type.getInternalName(type), type);
         for (Method method : type.getDeclaredMethods()) {
-            if (guarded.electionOf(method) != null) {
-                guardedMethods.putIfAbsent(method.getName() + Type.getMethodDescriptor(method), method);
+            if (leaderOnly.electionOf(method) != null) {
+                bySignature.putIfAbsent(method.getName() + Type.getMethodDescriptor(method), method);
             }
         }
     }
@@ -70,7 +70,7 @@ final class SelfCalls {
             }
             new ClassReader(bytes).accept(new ClassSearch(host, className), ClassReader.SKIP_DEBUG);
         } catch (IOException e) {
-            throw guarded.refusal(className + " cannot be searched for calls to it: " + e.getMessage());
+            throw leaderOnly.refusal(className + " cannot be searched for calls to it: " + e.getMessage());
         }
     }
 
@@ -98,9 +98,11 @@ final class SelfCalls {
             if ((access & Opcodes.ACC_BRIDGE) != 0) {
                 return null;
             }
-            Method caller = supertypes.containsKey(className) ? guardedMethods.get(name + descriptor) : null;
+            Method caller = supertypes.containsKey(className) ? bySignature.get(name + descriptor) : null;
             return new MethodSearch(
-                    host, className.replace('/', '.') + "." + name, caller == null ? null : guarded.electionOf(caller));
+                    host,
+                    className.replace('/', '.') + "." + name,
+                    caller == null ? null : leaderOnly.electionOf(caller));
         }
     }
 
@@ -118,24 +120,24 @@ final class SelfCalls {
 
         @Override
         public void visitMethodInsn(int opcode, String owner, String name, String descriptor, boolean onInterface) {
-            Method called = guardedMethods.get(name + descriptor);
+            Method called = bySignature.get(name + descriptor);
             Class<?> receiver = supertypes.get(owner);
             if (called == null || receiver == null) {
                 return;
             }
             // A call on "this" names the host, so a job that is a Runnable may still run other Runnables.
             boolean onAnotherObject = opcode == Opcodes.INVOKEINTERFACE && !receiver.equals(host);
-            if (!onAnotherObject && !Objects.equals(callersElection, guarded.electionOf(called))) {
+            if (!onAnotherObject && !Objects.equals(callersElection, leaderOnly.electionOf(called))) {
                 refuse(called);
             }
         }
 
-        /** A method reference can outlive the call that made it, so it is refused even in a guarded caller. */
+        /** A method reference can outlive the call that made it, so it is refused even in an annotated caller. */
         @Override
         public void visitInvokeDynamicInsn(String name, String descriptor, Handle bootstrap, Object... arguments) {
             for (Object argument : arguments) {
                 if (argument instanceof Handle target && supertypes.containsKey(target.getOwner())) {
-                    Method called = guardedMethods.get(target.getName() + target.getDesc());
+                    Method called = bySignature.get(target.getName() + target.getDesc());
                     if (called != null) {
                         refuse(called);
                     }
@@ -144,7 +146,7 @@ final class SelfCalls {
         }
 
         private void refuse(Method called) {
-            throw guarded.refusal(
+            throw leaderOnly.refusal(
                     called,
                     caller + " calls it from within the bean, which goes around the proxy."
                             + " Put the annotation on the caller instead, or move the method to another bean");

@@ -19,12 +19,13 @@ final class Sessions {
             throw new InvalidInputException("baton.connect-string is not set: name the ZooKeeper servers, as in"
                     + " zk1:2181,zk2:2181, or define a SessionManager bean, or set baton.enabled=false");
         }
-        SessionManager.Builder builder = Setting.named(
+        SessionManager.Builder builder = PropertyChecks.named(
                 "baton.connect-string", () -> SessionManager.builder(String.join(",", properties.connectString())));
-        Setting.apply("baton.session-timeout", properties.sessionTimeout(), builder::sessionTimeout);
-        Setting.apply("baton.name", Setting.stripped(properties.name()), builder::name);
-        Setting.apply("baton.client-name", Setting.stripped(properties.clientName()), builder::clientName);
-        String user = Setting.stripped(properties.user());
+        PropertyChecks.apply("baton.session-timeout", properties.sessionTimeout(), builder::sessionTimeout);
+        PropertyChecks.apply("baton.name", PropertyChecks.stripped(properties.name()), builder::name);
+        PropertyChecks.apply(
+                "baton.client-name", PropertyChecks.stripped(properties.clientName()), builder::clientName);
+        String user = PropertyChecks.stripped(properties.user());
         String password = requireNonNullElse(properties.password(), "");
         if ((user == null) != password.isEmpty()) {
             throw new InvalidInputException("baton.user and baton.password go together, but only one is set");
@@ -34,8 +35,8 @@ final class Sessions {
             throw new InvalidInputException("baton.password begins or ends with white space: remove it, or if it is"
                     + " meant, log in with a SessionCustomizer");
         }
-        Setting.apply("baton.user", user, name -> builder.digest(name, password));
-        Setting.apply("baton.tls", tls(properties.tls()), builder::tls);
+        PropertyChecks.apply("baton.user", user, name -> builder.digest(name, password));
+        PropertyChecks.apply("baton.tls", tls(properties.tls()), builder::tls);
         return builder;
     }
 
@@ -44,7 +45,7 @@ final class Sessions {
         SessionManager session = builder.build();
         try {
             if (connectTimeout != null) {
-                Setting.notNegative("baton.connect-timeout", connectTimeout);
+                PropertyChecks.notNegative("baton.connect-timeout", connectTimeout);
                 session.awaitConnected(connectTimeout);
             }
             return session;
@@ -59,8 +60,8 @@ final class Sessions {
         if (Boolean.FALSE.equals(options.enabled())) {
             return null;
         }
-        String trustStore = Setting.stripped(options.trustStore());
-        String keyStore = Setting.stripped(options.keyStore());
+        String trustStore = PropertyChecks.stripped(options.trustStore());
+        String keyStore = PropertyChecks.stripped(options.keyStore());
         String trustPassword = passwordOf("baton.tls.trust-store", trustStore, options.trustStorePassword());
         String keyPassword = passwordOf("baton.tls.key-store", keyStore, options.keyStorePassword());
         if (options.enabled() == null && trustStore == null && keyStore == null) {
@@ -68,10 +69,10 @@ final class Sessions {
         }
         Tls trust = trustStore == null
                 ? Tls.systemTrust()
-                : Setting.named("baton.tls.trust-store", () -> Tls.trusting(Path.of(trustStore), trustPassword));
+                : PropertyChecks.named("baton.tls.trust-store", () -> Tls.trusting(Path.of(trustStore), trustPassword));
         return keyStore == null
                 ? trust
-                : Setting.named("baton.tls.key-store", () -> trust.withKeyStore(Path.of(keyStore), keyPassword));
+                : PropertyChecks.named("baton.tls.key-store", () -> trust.withKeyStore(Path.of(keyStore), keyPassword));
     }
 
     /** A password without its store points to a misspelt key, which must not end in a clear-text connection. */

@@ -27,7 +27,7 @@ import org.springframework.core.task.TaskExecutor;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
 
-/** The guard holds for every shape of bean, and beside other advice. */
+/** {@link LeaderOnly} holds for every shape of bean, and beside other advice. */
 @Execution(ExecutionMode.CONCURRENT)
 class ProxyTest {
     private static final List<String> SHAPES = List.of(

@@ -4,25 +4,25 @@ import dev.baton.session.Grant;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a {@link LeaderOnly} method, from its admission to its return. */
-final class Run {
-    private static final ThreadLocal<Run> INNERMOST = new ThreadLocal<>();
+final class LeaderOnlyCall {
+    private static final ThreadLocal<LeaderOnlyCall> INNERMOST = new ThreadLocal<>();
 
     private final Thread thread = Thread.currentThread();
-    private final @Nullable Run outer = current();
+    private final @Nullable LeaderOnlyCall outer = current();
     private final Grant term;
     private volatile boolean interrupted;
 
-    private Run(Grant term) {
+    private LeaderOnlyCall(Grant term) {
         this.term = term;
     }
 
-    static Run begin(Grant term) {
-        Run run = new Run(term);
-        INNERMOST.set(run);
-        return run;
+    static LeaderOnlyCall begin(Grant term) {
+        LeaderOnlyCall call = new LeaderOnlyCall(term);
+        INNERMOST.set(call);
+        return call;
     }
 
-    static @Nullable Run current() {
+    static @Nullable LeaderOnlyCall current() {
         return INNERMOST.get();
     }
 
@@ -32,8 +32,8 @@ final class Run {
 
     /** Whether the calling thread is already at work under this term. */
     static boolean isUnder(Grant term) {
-        for (Run run = current(); run != null; run = run.outer) {
-            if (run.term.equals(term)) {
+        for (LeaderOnlyCall call = current(); call != null; call = call.outer) {
+            if (call.term.equals(term)) {
                 return true;
             }
         }
@@ -45,7 +45,7 @@ final class Run {
         thread.interrupt();
     }
 
-    /** On the run's own thread, once nothing can call {@link #interrupt()} any more. */
+    /** On the call's own thread, once nothing can call {@link #interrupt()} any more. */
     void end() {
         if (outer == null) {
             INNERMOST.remove();
@@ -53,10 +53,10 @@ final class Run {
             INNERMOST.set(outer);
         }
         if (interrupted) {
-            // The thread is the scheduler's, so our interrupt must not reach its next task. Outer runs keep theirs.
+            // The thread is the scheduler's, so our interrupt must not reach its next task. Outer calls keep theirs.
             Thread.interrupted();
-            for (Run run = outer; run != null; run = run.outer) {
-                if (run.interrupted) {
+            for (LeaderOnlyCall call = outer; call != null; call = call.outer) {
+                if (call.interrupted) {
                     thread.interrupt();
                 }
             }

@@ -9,11 +9,11 @@ import org.springframework.core.type.AnnotatedTypeMetadata;
  * A condition on a boolean property, read as Boot binds it. Boot's own conditions compare the text with "true", so "yes",
  * a space at the end or a typing mistake would silently mean off.
  */
-abstract class Switch implements Condition {
+abstract class EnabledCondition implements Condition {
     private final String property;
     private final boolean unlessSet;
 
-    Switch(String property, boolean unlessSet) {
+    EnabledCondition(String property, boolean unlessSet) {
         this.property = property;
         this.unlessSet = unlessSet;
     }
@@ -25,13 +25,13 @@ abstract class Switch implements Condition {
                 .orElse(unlessSet);
     }
 
-    static final class Baton extends Switch {
+    static final class Baton extends EnabledCondition {
         Baton() {
             super("baton.enabled", true);
         }
     }
 
-    static final class Route extends Switch {
+    static final class Route extends EnabledCondition {
         Route() {
             super("baton.route.enabled", false);
         }

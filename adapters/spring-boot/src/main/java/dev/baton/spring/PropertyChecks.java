@@ -10,8 +10,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Hands properties to Baton's builders, and names the property when one refuses. It never adds the value. */
-final class Setting {
-    private Setting() {}
+final class PropertyChecks {
+    private PropertyChecks() {}
 
     static <T> T named(String property, Supplier<T> use) {
         try {

@@ -25,14 +25,14 @@ import org.springframework.core.Ordered;
 
 /** Each way around the proxy fails the start-up. The methods throw, so one that ran would change the failure. */
 @Execution(ExecutionMode.CONCURRENT)
-class UnguardableTest {
+class RefusedAtStartUpTest {
     @AutoClose
     final Apps apps = new Apps();
 
     static class Plain {
         @LeaderOnly("a")
         void job() {
-            throw new AssertionError("ran unguarded");
+            throw new AssertionError("ran without a term");
         }
     }
 
@@ -143,7 +143,7 @@ class UnguardableTest {
         public void afterPropertiesSet() {}
     }
 
-    static Stream<Arguments> unguardableClasses() {
+    static Stream<Arguments> refusedClasses() {
         return Stream.of(
                 arguments(Private.class, "it is private"),
                 arguments(InheritsPrivate.class, "it is private"),
@@ -163,9 +163,9 @@ class UnguardableTest {
     }
 
     @ParameterizedTest
-    @MethodSource("unguardableClasses")
+    @MethodSource("refusedClasses")
     void theRefusalNamesTheClassAndTheCause(Class<?> type, String cause) {
-        assertThatThrownBy(() -> GuardedClass.of(type))
+        assertThatThrownBy(() -> LeaderOnlyMethods.of(type))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContainingAll(type.getName(), cause);
     }
@@ -211,7 +211,7 @@ class UnguardableTest {
     }
 
     @Test
-    void aBeanThatIsMadeBeforeTheGuardIsRefused() {
+    void aBeanThatIsMadeBeforeThePostProcessorIsRefused() {
         assertThat(apps.refusalOf(Plain.class, NeedsTheBeanEarly.class)).contains("got no proxy");
     }
 
@@ -238,7 +238,7 @@ class UnguardableTest {
     }
 
     @Test
-    void autoConfigurationGuardsAContextThatBootDidNotMake() {
+    void autoConfigurationCoversAContextThatBootDidNotMake() {
         try (AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext()) {
             context.register(Final.class, Apps.BatonAlone.class);
             assertThatThrownBy(context::refresh).rootCause().hasMessageContaining("it is final");
@@ -279,6 +279,6 @@ class UnguardableTest {
 
     @Test
     void callsUnderTheSameElectionAndOnOtherObjectsAreAllowed() {
-        assertThat(GuardedClass.of(Harmless.class).elections()).containsExactly("a");
+        assertThat(LeaderOnlyMethods.of(Harmless.class).elections()).containsExactly("a");
     }
 }

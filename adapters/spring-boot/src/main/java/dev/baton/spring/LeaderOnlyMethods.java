@@ -17,8 +17,8 @@ import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.util.ClassUtils;
 
-/** The {@link LeaderOnly} methods of one class. It can be had only if a proxy can guard them all. Immutable. */
-final class GuardedClass {
+/** The {@link LeaderOnly} methods of one class. It can be had only if a proxy can intercept them all. Immutable. */
+final class LeaderOnlyMethods {
     /** Spring calls these on the bare object, or only once at start-up. */
     private static final List<String> CALLBACK_ANNOTATIONS = List.of(
             "jakarta.annotation.PostConstruct",
@@ -40,21 +40,21 @@ final class GuardedClass {
     private final Class<?> type;
     private final Map<Method, String> methods;
 
-    private GuardedClass(Class<?> type) {
+    private LeaderOnlyMethods(Class<?> type) {
         this.type = type;
         this.methods = AnnotationUtils.isCandidateClass(type, LeaderOnly.class)
                 ? MethodIntrospector.selectMethods(
-                        type, (MethodIntrospector.MetadataLookup<String>) GuardedClass::declaredElection)
+                        type, (MethodIntrospector.MetadataLookup<String>) LeaderOnlyMethods::declaredElection)
                 : Map.of();
     }
 
-    static GuardedClass of(Class<?> type) {
-        GuardedClass guarded = new GuardedClass(type);
-        if (!guarded.isEmpty()) {
-            guarded.methods.keySet().forEach(guarded::check);
-            SelfCalls.refuse(type, guarded);
+    static LeaderOnlyMethods of(Class<?> type) {
+        LeaderOnlyMethods found = new LeaderOnlyMethods(type);
+        if (!found.isEmpty()) {
+            found.methods.keySet().forEach(found::check);
+            SelfCalls.refuse(type, found);
         }
-        return guarded;
+        return found;
     }
 
     boolean isEmpty() {
@@ -66,7 +66,7 @@ final class GuardedClass {
         return new LinkedHashSet<>(methods.values());
     }
 
-    /** The election that guards a call of this method, which may be a supertype's, on an object of this class. */
+    /** The election that must be won for a call of this method, which may be a supertype's, on an object of this class. */
     @Nullable
     String electionOf(Method called) {
         return declaredElection(AopUtils.getMostSpecificMethod(called, type));
@@ -87,7 +87,7 @@ final class GuardedClass {
 
     InvalidInputException refusal(Method method, String why) {
         return new InvalidInputException(
-                "@LeaderOnly cannot guard " + ClassUtils.getQualifiedMethodName(method, type) + ": " + why);
+                "@LeaderOnly cannot apply to " + ClassUtils.getQualifiedMethodName(method, type) + ": " + why);
     }
 
     private static @Nullable String declaredElection(Method method) {

@@ -11,49 +11,49 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Lets one election's {@link LeaderOnly} calls through during a valid term, and knows who is inside. Thread-safe. */
-final class Gate implements MethodInterceptor {
-    private static final Logger LOG = LoggerFactory.getLogger(Gate.class);
+final class LeaderOnlyInterceptor implements MethodInterceptor {
+    private static final Logger LOG = LoggerFactory.getLogger(LeaderOnlyInterceptor.class);
 
     private final String election;
-    private final List<Run> inside = new ArrayList<>();
+    private final List<LeaderOnlyCall> inside = new ArrayList<>();
     private CompletableFuture<Void> empty = CompletableFuture.completedFuture(null);
     private @Nullable Grant term;
     private boolean closing;
 
-    Gate(String election) {
+    LeaderOnlyInterceptor(String election) {
         this.election = election;
     }
 
     @Override
-    public @Nullable Object invoke(MethodInvocation call) throws Throwable {
-        Run run = enter();
-        if (run == null) {
-            LOG.debug("Skipping {}: not master of {}", call.getMethod(), election);
+    public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
+        LeaderOnlyCall call = enter();
+        if (call == null) {
+            LOG.debug("Skipping {}: not master of {}", invocation.getMethod(), election);
             return null;
         }
         try {
-            return call.proceed();
+            return invocation.proceed();
         } finally {
-            leave(run);
+            leave(call);
         }
     }
 
-    private synchronized @Nullable Run enter() {
-        // A run that may finish during shutdown needs its nested calls too.
-        if (term == null || !term.isValid() || (closing && !Run.isUnder(term))) {
+    private synchronized @Nullable LeaderOnlyCall enter() {
+        // A call that may finish during shutdown needs its nested calls too.
+        if (term == null || !term.isValid() || (closing && !LeaderOnlyCall.isUnder(term))) {
             return null;
         }
         if (inside.isEmpty()) {
             empty = new CompletableFuture<>();
         }
-        Run run = Run.begin(term);
-        inside.add(run);
-        return run;
+        LeaderOnlyCall call = LeaderOnlyCall.begin(term);
+        inside.add(call);
+        return call;
     }
 
-    private synchronized void leave(Run run) {
-        inside.remove(run);
-        run.end();
+    private synchronized void leave(LeaderOnlyCall call) {
+        inside.remove(call);
+        call.end();
         if (inside.isEmpty()) {
             empty.complete(null);
         }
@@ -66,7 +66,7 @@ final class Gate implements MethodInterceptor {
     /** Interrupts those inside. The result completes once they have left. */
     synchronized CompletableFuture<Void> termEnded() {
         term = null;
-        inside.forEach(Run::interrupt);
+        inside.forEach(LeaderOnlyCall::interrupt);
         return empty;
     }
 

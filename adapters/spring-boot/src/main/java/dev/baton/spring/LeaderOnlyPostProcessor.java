@@ -28,21 +28,22 @@ import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
 /**
- * Puts a {@link Gate} in front of every {@link LeaderOnly} method, and fails the start-up where it cannot. It needs no
- * other bean: gates are shut until {@link Candidacies} opens them. Thread-safe.
+ * Puts a {@link LeaderOnlyInterceptor} in front of every {@link LeaderOnly} method, and fails the start-up where it cannot. It needs no
+ * other bean: interceptors let no call through until {@link Candidacies} opens them. Thread-safe.
  */
-final class LeaderOnlyGuard implements SmartInstantiationAwareBeanPostProcessor, SmartInitializingSingleton, Ordered {
+final class LeaderOnlyPostProcessor
+        implements SmartInstantiationAwareBeanPostProcessor, SmartInitializingSingleton, Ordered {
     static final String BEAN_NAME = "batonLeaderOnlyGuard";
 
     private final ConfigurableListableBeanFactory beans;
     private final Environment environment;
-    private final Map<Class<?>, GuardedClass> classes = new ConcurrentHashMap<>();
-    private final Map<String, Gate> gates = new ConcurrentSkipListMap<>();
-    private final Set<String> guardedBeans = ConcurrentHashMap.newKeySet();
+    private final Map<Class<?>, LeaderOnlyMethods> classes = new ConcurrentHashMap<>();
+    private final Map<String, LeaderOnlyInterceptor> interceptors = new ConcurrentSkipListMap<>();
+    private final Set<String> proxiedBeans = ConcurrentHashMap.newKeySet();
     private volatile boolean attended;
     private volatile boolean started;
 
-    LeaderOnlyGuard(ConfigurableApplicationContext context) {
+    LeaderOnlyPostProcessor(ConfigurableApplicationContext context) {
         this.beans = context.getBeanFactory();
         this.environment = context.getEnvironment();
     }
@@ -53,11 +54,11 @@ final class LeaderOnlyGuard implements SmartInstantiationAwareBeanPostProcessor,
         return HIGHEST_PRECEDENCE + 1;
     }
 
-    /** Promises that someone will open the gates. The view is complete once all singletons are made. */
-    Map<String, Gate> attend(List<String> furtherElections) {
+    /** Promises that someone will open the interceptors. The view is complete once all singletons are made. */
+    Map<String, LeaderOnlyInterceptor> attend(List<String> furtherElections) {
         attended = true;
-        furtherElections.forEach(this::gate);
-        return Collections.unmodifiableMap(gates);
+        furtherElections.forEach(this::interceptor);
+        return Collections.unmodifiableMap(interceptors);
     }
 
     /** Refuses before a constructor or a setter can call the method. */
@@ -70,20 +71,20 @@ final class LeaderOnlyGuard implements SmartInstantiationAwareBeanPostProcessor,
     /** Spring asks for this only to close a cycle, and would hand the bare object to the other beans in it. */
     @Override
     public Object getEarlyBeanReference(Object bean, String name) {
-        GuardedClass guarded = inspect(AopProxyUtils.ultimateTargetClass(bean));
-        if (!guarded.isEmpty()) {
-            throw guarded.refusal("its bean is injected in a cycle, before it has a proxy. Mark that injection @Lazy");
+        LeaderOnlyMethods methods = inspect(AopProxyUtils.ultimateTargetClass(bean));
+        if (!methods.isEmpty()) {
+            throw methods.refusal("its bean is injected in a cycle, before it has a proxy. Mark that injection @Lazy");
         }
         return bean;
     }
 
     @Override
     public Object postProcessBeforeInitialization(Object bean, String name) {
-        GuardedClass guarded = inspect(AopProxyUtils.ultimateTargetClass(bean));
-        if (!guarded.isEmpty()
+        LeaderOnlyMethods methods = inspect(AopProxyUtils.ultimateTargetClass(bean));
+        if (!methods.isEmpty()
                 && beans.containsBeanDefinition(name)
                 && beans.getMergedBeanDefinition(name) instanceof AbstractBeanDefinition definition) {
-            guarded.refuseCallbacks(callbacksOf(definition));
+            methods.refuseCallbacks(callbacksOf(definition));
         }
         return bean;
     }
@@ -102,15 +103,15 @@ final class LeaderOnlyGuard implements SmartInstantiationAwareBeanPostProcessor,
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-        GuardedClass guarded = inspect(AopProxyUtils.ultimateTargetClass(bean));
-        // A scope's proxy leads to beans that are guarded themselves.
-        if (guarded.isEmpty() || bean instanceof ScopedObject) {
+        LeaderOnlyMethods methods = inspect(AopProxyUtils.ultimateTargetClass(bean));
+        // A scope's proxy leads to beans that get their own interceptors.
+        if (methods.isEmpty() || bean instanceof ScopedObject) {
             return bean;
         }
-        List<Advisor> advisors = guarded.elections().stream()
-                .map(election -> advisor(guarded, election))
+        List<Advisor> advisors = methods.elections().stream()
+                .map(election -> advisor(methods, election))
                 .toList();
-        guardedBeans.add(name);
+        proxiedBeans.add(name);
         if (bean instanceof Advised proxy && !proxy.isFrozen()) {
             // Outermost, so that a skipped call opens no transaction.
             advisors.forEach(advisor -> proxy.addAdvisor(0, advisor));
@@ -123,15 +124,15 @@ final class LeaderOnlyGuard implements SmartInstantiationAwareBeanPostProcessor,
         return factory.getProxy(bean.getClass().getClassLoader());
     }
 
-    private Advisor advisor(GuardedClass guarded, String election) {
+    private Advisor advisor(LeaderOnlyMethods methods, String election) {
         return new DefaultPointcutAdvisor(
                 new StaticMethodMatcherPointcut() {
                     @Override
                     public boolean matches(Method method, Class<?> type) {
-                        return election.equals(guarded.electionOf(method));
+                        return election.equals(methods.electionOf(method));
                     }
                 },
-                gate(election));
+                interceptor(election));
     }
 
     /** Covers the beans that have not passed through here: lazy ones, and those that never will. */
@@ -139,23 +140,23 @@ final class LeaderOnlyGuard implements SmartInstantiationAwareBeanPostProcessor,
     public void afterSingletonsInstantiated() {
         for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
             Class<?> type = beans.getType(name, false);
-            if (type != null && !guardedBeans.contains(name)) {
-                inspect(type).elections().forEach(this::gate);
+            if (type != null && !proxiedBeans.contains(name)) {
+                inspect(type).elections().forEach(this::interceptor);
             }
         }
         for (String name : beans.getSingletonNames()) {
             Object bean = beans.getSingleton(name);
-            if (bean != null && !guardedBeans.contains(name)) {
-                refuseUnguarded(inspect(AopProxyUtils.ultimateTargetClass(bean)), name);
+            if (bean != null && !proxiedBeans.contains(name)) {
+                refuseWithoutProxy(inspect(AopProxyUtils.ultimateTargetClass(bean)), name);
             }
         }
-        gates.keySet().forEach(this::checkAttended);
+        interceptors.keySet().forEach(this::checkAttended);
         started = true;
     }
 
-    private static void refuseUnguarded(GuardedClass guarded, String name) {
-        if (!guarded.isEmpty()) {
-            throw guarded.refusal("the bean " + Text.quote(name) + " got no proxy, because it was registered as a"
+    private static void refuseWithoutProxy(LeaderOnlyMethods methods, String name) {
+        if (!methods.isEmpty()) {
+            throw methods.refusal("the bean " + Text.quote(name) + " got no proxy, because it was registered as a"
                     + " finished object or was made early for a post-processor");
         }
     }
@@ -168,23 +169,23 @@ final class LeaderOnlyGuard implements SmartInstantiationAwareBeanPostProcessor,
         }
     }
 
-    private GuardedClass inspect(Class<?> type) {
-        return classes.computeIfAbsent(ClassUtils.getUserClass(type), GuardedClass::of);
+    private LeaderOnlyMethods inspect(Class<?> type) {
+        return classes.computeIfAbsent(ClassUtils.getUserClass(type), LeaderOnlyMethods::of);
     }
 
-    private Gate gate(String written) {
+    private LeaderOnlyInterceptor interceptor(String written) {
         String election = environment.resolveRequiredPlaceholders(written).strip();
         if (election.isEmpty() || election.contains("/")) {
             throw new InvalidInputException("The election name " + Text.quote(election)
                     + " must be one node name, without a slash; its parent is baton.election.base-path");
         }
-        if (started && !gates.containsKey(election)) {
+        if (started && !interceptors.containsKey(election)) {
             checkAttended(election);
             if (attended) {
                 throw new InvalidInputException("The election " + Text.quote(election)
                         + " was not known at start-up, so nobody stands in it; add it to baton.election.names");
             }
         }
-        return gates.computeIfAbsent(election, Gate::new);
+        return interceptors.computeIfAbsent(election, LeaderOnlyInterceptor::new);
     }
 }
