@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Execution(ExecutionMode.CONCURRENT)
-class ReaderTest extends RegistryFixture {
+class RouteTableTest extends RegistryFixture {
     private RouteTable keepingVanished(Duration keepFor) throws InterruptedException {
         return RouteRegistry.builder(session(), base)
                 .keepVanishedEndpoints(keepFor)
