@@ -167,8 +167,11 @@ class ArchitectureTest {
                 .toList();
     }
 
+    /** The command line is a program: below its entry point, classes are public only so that its packages can share them. */
     private static Stream<JavaClass> api(Part part) {
-        return classesOf(part).stream().filter(type -> isPublic(type) && !isInternal(type));
+        return classesOf(part).stream()
+                .filter(type -> isPublic(type) && !isInternal(type))
+                .filter(type -> !type.getPackageName().startsWith("dev.baton.cli."));
     }
 
     private static boolean isPublic(JavaClass type) {
