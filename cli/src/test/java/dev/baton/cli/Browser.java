@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import dev.baton.cli.common.Json;
+import dev.baton.cli.common.JsonOutput;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -105,7 +105,7 @@ final class Browser implements AutoCloseable, WebSocket.Listener {
     }
 
     private JsonNode call(String method, Map<String, Object> parameters) throws Exception {
-        socket.sendText(Json.of(Map.of("id", ++lastId, "method", method, "params", parameters)), true)
+        socket.sendText(JsonOutput.of(Map.of("id", ++lastId, "method", method, "params", parameters)), true)
                 .get();
         while (true) {
             JsonNode message = json.readTree(

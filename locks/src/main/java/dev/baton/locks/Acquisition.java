@@ -5,6 +5,7 @@ import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.line.Contender;
 import dev.baton.session.internal.line.LineMeters;
 import dev.baton.session.internal.line.TimeoutCause;
+import dev.baton.session.internal.recipe.LeasedGrant;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Text;
@@ -27,12 +28,10 @@ final class Acquisition<H extends Hold> {
     private final Core core;
     private final Supplier<String> path;
     private final TimeoutCause.Lookup holders;
-    private final CompletableFuture<?> leftLine;
-    private final CompletableFuture<H> outcome = new CompletableFuture<>();
+    final CompletableFuture<?> leftLine;
 
-    Acquisition(Core core, String path, TimeoutCause.Lookup holders, CompletableFuture<?> leftLine) {
-        this(core, () -> path, holders, leftLine);
-    }
+    /** Completes on the loop, so it is never shown to users. */
+    final CompletableFuture<H> outcome = new CompletableFuture<>();
 
     /** The path is that of the lock being waited for at the time. */
     Acquisition(Core core, Supplier<String> path, TimeoutCause.Lookup holders, CompletableFuture<?> leftLine) {
@@ -40,15 +39,6 @@ final class Acquisition<H extends Hold> {
         this.path = path;
         this.holders = holders;
         this.leftLine = leftLine;
-    }
-
-    /** Completes on the loop, so it is never shown to users. */
-    CompletableFuture<H> outcome() {
-        return outcome;
-    }
-
-    CompletableFuture<?> leftLine() {
-        return leftLine;
     }
 
     void succeed(H hold) {
@@ -62,14 +52,20 @@ final class Acquisition<H extends Hold> {
         return outcome.completeExceptionally(error);
     }
 
-    /** Says how to leave the line if the acquisition ends without a hold. */
-    void onAbandoned(LineMeters meters, Runnable leave) {
+    /** Ends as {@code granted} does, and runs {@code leave} if it fails or is given up. */
+    Acquisition<H> follow(
+            CompletableFuture<LeasedGrant> granted,
+            Function<LeasedGrant, H> asHold,
+            LineMeters meters,
+            Runnable leave) {
         Futures.onDone(outcome, hold -> {}, error -> {
             if (error instanceof TimeoutException) {
                 meters.timedOut();
             }
             leave.run();
         });
+        Futures.onDone(granted, grant -> succeed(asHold.apply(grant)), this::fail);
+        return this;
     }
 
     H await(Deadline deadline) throws InterruptedException {
@@ -134,11 +130,6 @@ final class Acquisition<H extends Hold> {
             }
             throw e;
         }
-    }
-
-    /** A future for users, which completes on the callback executor and which they may complete first. */
-    CompletableFuture<Hold> forUser() {
-        return forUser(hold -> hold);
     }
 
     <V> CompletableFuture<V> forUser(Function<H, V> view) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class DerivedGrant implements OwnNode.Listener {
     private final LeasedGrant source;
     private final byte[] data;
-    private final CompletableFuture<LeasedGrant> granted = new CompletableFuture<>();
+    final CompletableFuture<LeasedGrant> granted = new CompletableFuture<>();
     private String what = "";
     private @Nullable OwnNode node;
     private @Nullable LeasedGrant grant;
@@ -32,10 +32,6 @@ final class DerivedGrant implements OwnNode.Listener {
     DerivedGrant(LeasedGrant source, byte[] data) {
         this.source = source;
         this.data = data;
-    }
-
-    CompletableFuture<LeasedGrant> granted() {
-        return granted;
     }
 
     void start(String path, String what) {

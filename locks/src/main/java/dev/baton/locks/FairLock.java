@@ -17,7 +17,6 @@ import dev.baton.session.internal.line.LineListing;
 import dev.baton.session.internal.line.LineMeters;
 import dev.baton.session.internal.line.Role;
 import dev.baton.session.internal.runtime.Deadline;
-import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Text;
 import dev.baton.session.internal.wire.Limits;
 import dev.baton.session.internal.wire.Paths;
@@ -95,7 +94,7 @@ public final class FairLock {
      * a hold that comes too late for it is released. It fails as {@link #acquire} does.
      */
     public CompletableFuture<Hold> acquireAsync() {
-        return start(true).forUser();
+        return start(true).forUser(hold -> hold);
     }
 
     /**
@@ -119,21 +118,17 @@ public final class FairLock {
     Acquisition<NodeHold> start(boolean waits) {
         Contender contender = Contender.join(core, path, role, label, waits);
         Acquisition<NodeHold> acquisition =
-                new Acquisition<>(core, path, client -> LineListing.list(client, path, 1), contender.gone());
+                new Acquisition<>(core, this::path, client -> LineListing.list(client, path, 1), contender.gone());
         meters.track(contender, contender.granted());
-        acquisition.onAbandoned(meters, contender::leave);
-        Futures.onDone(
-                contender.granted(),
-                grant -> acquisition.succeed(new NodeHold(grant, path, role, contender)),
-                acquisition::fail);
-        return acquisition;
+        return acquisition.follow(
+                contender.granted(), grant -> new NodeHold(grant, path, role, contender), meters, contender::leave);
     }
 
     /** Takes this read lock next to a hold on its write lock, ahead of every waiter. */
     Acquisition<NodeHold> startBeside(NodeHold writer) {
         Contender contender = requireNonNull(writer.contender());
         Acquisition<NodeHold> acquisition =
-                new Acquisition<>(core, path, client -> List.of(), CompletableFuture.completedFuture(true));
+                new Acquisition<>(core, this::path, client -> List.of(), CompletableFuture.completedFuture(true));
         // With the writer's number, the read node blocks exactly those whom the writer blocks.
         DerivedGrant reader = new DerivedGrant(writer.grant(), Contender.FORMAT.wrap(label));
         core.loop().execute(() -> {
@@ -148,13 +143,9 @@ public final class FairLock {
                                             contender.name().sequence())),
                     "The hold on " + path);
         });
-        meters.track(contender, reader.granted());
-        acquisition.onAbandoned(meters, () -> core.loop().execute(reader::abandon));
-        Futures.onDone(
-                reader.granted(),
-                grant -> acquisition.succeed(new NodeHold(grant, path, role, null)),
-                acquisition::fail);
-        return acquisition;
+        meters.track(contender, reader.granted);
+        Runnable abandon = () -> core.loop().execute(reader::abandon);
+        return acquisition.follow(reader.granted, grant -> new NodeHold(grant, path, role, null), meters, abandon);
     }
 
     /** Two readers that both wait to write would wait for each other for ever. */

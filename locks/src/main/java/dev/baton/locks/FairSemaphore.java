@@ -11,7 +11,6 @@ import dev.baton.session.internal.line.LineListing;
 import dev.baton.session.internal.line.LineMeters;
 import dev.baton.session.internal.line.Role;
 import dev.baton.session.internal.runtime.Deadline;
-import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.wire.Limits;
 import dev.baton.session.internal.wire.Paths;
 import dev.baton.session.internal.wire.Request;
@@ -109,7 +108,7 @@ public final class FairSemaphore {
     }
 
     public CompletableFuture<Hold> acquireAsync(int permits) {
-        return start(permits, true).forUser();
+        return start(permits, true).forUser(hold -> hold);
     }
 
     /** The holders and then the waiters, in order. */
@@ -160,15 +159,10 @@ public final class FairSemaphore {
         }
         PermitAcquisition steps =
                 PermitAcquisition.start(core, new PermitAcquisition.Order(path, limit, permits, label, waits));
-        Acquisition<Hold> acquisition = new Acquisition<>(
-                core, path, this::someHolders, steps.contender().gone());
-        meters.track(steps.contender(), steps.granted());
-        acquisition.onAbandoned(meters, steps::leave);
-        Futures.onDone(
-                steps.granted(),
-                grant -> acquisition.succeed(new NodeHold(grant, path, Role.GATE, null)),
-                acquisition::fail);
-        return acquisition;
+        Acquisition<Hold> acquisition = new Acquisition<>(core, () -> path, this::someHolders, steps.contender.gone());
+        meters.track(steps.contender, steps.granted);
+        return acquisition.follow(
+                steps.granted, grant -> new NodeHold(grant, path, Role.GATE, null), meters, steps::leave);
     }
 
     @Override

@@ -36,7 +36,7 @@ final class JointAcquisition {
     static Acquisition<JointHold> start(List<FairLock> locks, boolean waits) {
         JointAcquisition joint = new JointAcquisition(locks, waits);
         joint.loop.execute(joint::takeNext);
-        Futures.onDone(joint.whole.outcome(), hold -> {}, error -> joint.loop.execute(() -> joint.giveBack(error)));
+        Futures.onDone(joint.whole.outcome, hold -> {}, error -> joint.loop.execute(() -> joint.giveBack(error)));
         return joint.whole;
     }
 
@@ -48,18 +48,18 @@ final class JointAcquisition {
         FairLock next = locks.get(taken.size());
         currentPath = next.path();
         current = next.start(waits);
-        departures.add(current.leftLine());
-        Futures.onDone(current.outcome(), this::took, whole::fail);
+        departures.add(current.leftLine);
+        Futures.onDone(current.outcome, this::took, whole::fail);
     }
 
     private void took(NodeHold hold) {
-        if (whole.outcome().isDone()) {
+        if (whole.outcome.isDone()) {
             hold.close();
             return;
         }
         taken.add(hold);
         Futures.onDone(hold.grant().ended(), () -> {
-            if (!whole.outcome().isDone()) {
+            if (!whole.outcome.isDone()) {
                 whole.fail(hold.grant().lost());
             }
         });
@@ -69,8 +69,6 @@ final class JointAcquisition {
     private void giveBack(Throwable why) {
         requireNonNull(current).fail(why);
         taken.forEach(Hold::close);
-        Futures.onDone(
-                CompletableFuture.allOf(departures.toArray(CompletableFuture<?>[]::new)),
-                () -> leftLines.complete(null));
+        Futures.onDone(Futures.allOf(departures), () -> leftLines.complete(null));
     }
 }

@@ -14,7 +14,7 @@ import java.util.concurrent.CompletionStage;
 
 /** Several holds as one. The first to end ends them all. */
 final class JointHold implements MultiHold {
-    private final List<NodeHold> parts;
+    final List<NodeHold> parts;
     private final CompletableFuture<EndReason> ended = new CompletableFuture<>();
 
     JointHold(List<NodeHold> parts) {
@@ -23,10 +23,6 @@ final class JointHold implements MultiHold {
         parts.forEach(part -> Futures.logFailure(part.grant().ended().thenAccept(first::complete)));
         Futures.onDone(first, this::close);
         parts.get(0).grant().session().core().relay(first, ended);
-    }
-
-    List<NodeHold> parts() {
-        return parts;
     }
 
     @Override

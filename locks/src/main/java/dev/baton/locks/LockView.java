@@ -50,7 +50,7 @@ final class LockView implements Lock {
 
     @Override
     public void lockInterruptibly() throws InterruptedException {
-        checkInterrupt();
+        Deadline.checkInterrupt();
         enter(true, acquisition -> acquisition.await(Deadline.never()));
     }
 
@@ -62,7 +62,7 @@ final class LockView implements Lock {
 
     @Override
     public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
-        checkInterrupt();
+        Deadline.checkInterrupt();
         if (time <= 0) {
             return tryLock();
         }
@@ -130,12 +130,6 @@ final class LockView implements Lock {
     private static void checkValid(NodeHold hold) {
         if (!hold.isValid()) {
             throw hold.grant().lost();
-        }
-    }
-
-    private static void checkInterrupt() throws InterruptedException {
-        if (Thread.interrupted()) {
-            throw new InterruptedException();
         }
     }
 

@@ -51,24 +51,20 @@ public final class MultiLock {
     public MultiHold acquire(Duration timeout) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
         locks.forEach(FairLock::refuseUpgrade);
-        return takenHere(start(true).await(deadline));
+        return takenHere(JointAcquisition.start(locks, true).await(deadline));
     }
 
     public Optional<MultiHold> tryAcquire() throws InterruptedException {
         locks.forEach(FairLock::refuseUpgrade);
-        return start(false).awaitIfFree().map(this::takenHere);
+        return JointAcquisition.start(locks, false).awaitIfFree().map(this::takenHere);
     }
 
     public CompletableFuture<MultiHold> acquireAsync() {
-        return start(true).forUser(hold -> hold);
-    }
-
-    private Acquisition<JointHold> start(boolean waits) {
-        return JointAcquisition.start(locks, waits);
+        return JointAcquisition.start(locks, true).forUser(hold -> hold);
     }
 
     private MultiHold takenHere(JointHold hold) {
-        hold.parts().forEach(locks.get(0)::takenHere);
+        hold.parts.forEach(locks.get(0)::takenHere);
         return hold;
     }
 

@@ -53,8 +53,8 @@ final class PermitAcquisition {
     private final Core core;
     private final Order order;
     private final String holders;
-    private final Contender contender;
-    private final CompletableFuture<LeasedGrant> granted = new CompletableFuture<>();
+    final Contender contender;
+    final CompletableFuture<LeasedGrant> granted = new CompletableFuture<>();
     private final Scope reads = new Scope();
     private State state = new InLine();
 
@@ -74,14 +74,6 @@ final class PermitAcquisition {
             Futures.onDone(acquisition.contender.granted(), acquisition::failWhenEnded, acquisition::fail);
         });
         return acquisition;
-    }
-
-    CompletableFuture<LeasedGrant> granted() {
-        return granted;
-    }
-
-    Contender contender() {
-        return contender;
     }
 
     /** Thread-safe. */
@@ -174,7 +166,7 @@ final class PermitAcquisition {
         permits.start(
                 Paths.child(holders, PermitNames.holderName(contender.name().name())), "The hold on " + order.path());
         Futures.onDone(
-                permits.granted(),
+                permits.granted,
                 grant -> {
                     enter(new Done());
                     granted.complete(grant);

@@ -5,10 +5,8 @@ import dev.baton.session.EndReason;
 import dev.baton.session.Grant;
 import dev.baton.session.GrantLostException;
 import dev.baton.session.internal.client.BlockingClient;
-import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.line.Contender;
 import dev.baton.session.internal.line.LineListing;
-import dev.baton.session.internal.line.LineMeters;
 import dev.baton.session.internal.line.TimeoutCause;
 import dev.baton.session.internal.recipe.ForwardingGrant;
 import dev.baton.session.internal.recipe.LeasedGrant;
@@ -25,18 +23,14 @@ import java.time.Duration;
  * <p>Thread-safe.
  */
 public final class Ticket implements AutoCloseable {
-    private final Core core;
-    private final String path;
+    private final TurnQueue queue;
     private final String label;
     private final Contender contender;
-    private final LineMeters meters;
 
-    Ticket(Core core, String path, String label, Contender contender, LineMeters meters) {
-        this.core = core;
-        this.path = path;
+    Ticket(TurnQueue queue, String label, Contender contender) {
+        this.queue = queue;
         this.label = label;
         this.contender = contender;
-        this.meters = meters;
     }
 
     public String label() {
@@ -49,7 +43,7 @@ public final class Ticket implements AutoCloseable {
      * @throws GrantLostException if it has left the queue or lost its place
      */
     public int position(Duration timeout) throws InterruptedException {
-        int position = LineListing.names(new BlockingClient(core, Deadline.after(timeout)).synced(), path)
+        int position = LineListing.names(new BlockingClient(queue.core, Deadline.after(timeout)).synced(), queue.path)
                 .indexOf(contender.name());
         if (contender.granted().isDone() && !turn().isValid()) {
             throw turn().lost();
@@ -68,11 +62,11 @@ public final class Ticket implements AutoCloseable {
      */
     public Grant awaitTurn(Duration timeout) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
-        String why =
-                TimeoutCause.await(core, contender.granted(), deadline, client -> LineListing.list(client, path, 1));
+        String why = TimeoutCause.await(
+                queue.core, contender.granted(), deadline, client -> LineListing.list(client, queue.path, 1));
         if (why != null) {
-            meters.timedOut();
-            throw new DeadlineExceededException("No turn at " + path + " within " + deadline + ": " + why);
+            queue.meters.timedOut();
+            throw new DeadlineExceededException("No turn at " + queue.path + " within " + deadline + ": " + why);
         }
         LeasedGrant turn = turn();
         if (!turn.isValid()) {
@@ -96,6 +90,6 @@ public final class Ticket implements AutoCloseable {
 
     @Override
     public String toString() {
-        return "The ticket " + Text.quote(label) + " at " + path;
+        return "The ticket " + Text.quote(label) + " at " + queue.path;
     }
 }

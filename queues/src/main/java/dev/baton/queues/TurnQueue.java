@@ -43,9 +43,9 @@ public final class TurnQueue {
         T run(Grant turn) throws Exception;
     }
 
-    private final Core core;
-    private final String path;
-    private final LineMeters meters;
+    final Core core;
+    final String path;
+    final LineMeters meters;
 
     private TurnQueue(Core core, String path) {
         this.core = core;
@@ -76,7 +76,7 @@ public final class TurnQueue {
                         + "; the session is " + Text.tag(core.state()));
             });
             placed = true;
-            return new Ticket(core, path, label, contender, meters);
+            return new Ticket(this, label, contender);
         } finally {
             if (!placed) {
                 contender.leave();

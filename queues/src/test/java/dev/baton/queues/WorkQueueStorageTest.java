@@ -333,7 +333,7 @@ class WorkQueueStorageTest extends ZooKeeperFixture {
         Engine.Factory engines = ZooKeeperEngine.on(Core.of(linked().session));
         AtomicReference<Engine> engine = new AtomicReference<>();
         Outbox outbox = new Outbox(engines.runtime(), path, () -> engine.get().putsWaiting(), count -> {});
-        engine.set(engines.create(new QueueOptions(path, Map.of(), null, true), outbox));
+        engine.set(engines.create().apply(new QueueOptions(path, Map.of(), null, true), outbox));
         Item item = new Item("0".repeat(24), null, 0, 0, "requeued".getBytes(UTF_8));
 
         assertThat(outbox.store(List.of(Put.move(item, source), Put.move(item, source)), Deadline.after(LONG)))

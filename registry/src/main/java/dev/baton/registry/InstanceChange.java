@@ -13,7 +13,7 @@ public final class InstanceChange {
     }
 
     private final Type type;
-    private final Instance instance;
+    final Instance instance;
 
     InstanceChange(Type type, Instance instance) {
         this.type = type;
@@ -32,10 +32,6 @@ public final class InstanceChange {
     /** The endpoint as it is now, or for a removal as it was at the cursor. */
     public Endpoint endpoint() {
         return instance.endpoint();
-    }
-
-    Instance instance() {
-        return instance;
     }
 
     @Override

@@ -12,8 +12,8 @@ public final class Lifetime {
     private static final Duration SHORTEST_TTL = Duration.ofSeconds(1);
     private static final Duration LONGEST_TTL = Duration.ofDays(365);
 
-    private final CreateMode mode;
-    private final long ttlMillis;
+    final CreateMode mode;
+    final long ttlMillis;
 
     private Lifetime(CreateMode mode, long ttlMillis) {
         this.mode = mode;
@@ -39,14 +39,6 @@ public final class Lifetime {
             throw new InvalidInputException("The TTL must be from 1 second to 365 days, not " + Text.of(ttl));
         }
         return new Lifetime(CreateMode.PERSISTENT_WITH_TTL, ttl.toMillis());
-    }
-
-    CreateMode mode() {
-        return mode;
-    }
-
-    long ttlMillis() {
-        return ttlMillis;
     }
 
     @Override

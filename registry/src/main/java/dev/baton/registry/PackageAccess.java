@@ -18,7 +18,7 @@ final class PackageAccess implements ApiAccess {
 
     @Override
     public @Nullable InstanceTree instancesOf(ServiceRoute route) {
-        return route.instances();
+        return route.instances;
     }
 
     @Override
@@ -33,7 +33,7 @@ final class PackageAccess implements ApiAccess {
 
     @Override
     public Instance instanceOf(InstanceChange change) {
-        return change.instance();
+        return change.instance;
     }
 
     @Override

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * come from one moment of the table. Immutable.
  */
 public final class RouteDelta {
-    private final @Nullable String since;
+    final @Nullable String since;
     private final String cursor;
     private final String digest;
     private final List<InstanceChange> changes;
@@ -57,11 +57,6 @@ public final class RouteDelta {
     /** The form for clients in any language. It leaves out access tokens. */
     public String toJson() {
         return DeltaJson.write(PackageAccess.API, this, since);
-    }
-
-    @Nullable
-    String since() {
-        return since;
     }
 
     @Override

@@ -82,7 +82,7 @@ public final class RouteRegistry {
             throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
         Provider provider = newProvider(descriptor, endpoint);
-        Registration handle = new ProviderHandle(core, options, provider);
+        Registration handle = new ProviderHandle(provider);
         BlockingWaits.forOpening(start(provider), deadline, handle::close, () -> {
             String late = "The registration at " + handle + " was not stored within " + deadline;
             return provider.callers().forbidFirstWrite()
@@ -94,7 +94,7 @@ public final class RouteRegistry {
 
     Provider newProvider(ServiceDescriptor descriptor, Endpoint endpoint) {
         InstanceJson.checkSize(descriptor, endpoint, options);
-        return new Provider(core, options, meters, descriptor, endpoint);
+        return new Provider(providers, descriptor, endpoint);
     }
 
     CompletableFuture<Void> start(Provider provider) {
@@ -152,7 +152,7 @@ public final class RouteRegistry {
 
     /** All routes, read afresh and with no watch left behind. Bad records are left out. */
     public List<ServiceRoute> list(Duration timeout) throws InterruptedException {
-        return new InstanceAdmin(core, options.base(), timeout).routes(PackageAccess.API);
+        return new InstanceAdmin(core, options.base(), client(timeout)).routes(PackageAccess.API);
     }
 
     /**
@@ -161,7 +161,7 @@ public final class RouteRegistry {
      */
     public int removeAddress(String host, int port, Duration timeout) throws InterruptedException {
         String address = Endpoint.of(host, port).address();
-        return new InstanceAdmin(core, options.base(), timeout)
+        return new InstanceAdmin(core, options.base(), client(timeout))
                 .remove(each -> address.equalsIgnoreCase(each.address()));
     }
 
@@ -170,7 +170,7 @@ public final class RouteRegistry {
      * Settings, subscribers and nodes that are not readable instance records stay.
      */
     public int clear(Duration timeout) throws InterruptedException {
-        return new InstanceAdmin(core, options.base(), timeout).remove(each -> true);
+        return new InstanceAdmin(core, options.base(), client(timeout)).remove(each -> true);
     }
 
     /**
@@ -296,7 +296,8 @@ public final class RouteRegistry {
          * unclosed. Zero, the default, keeps none.
          */
         public Builder keepVanishedEndpoints(Duration keepFor) {
-            keepVanished = notNegative("time to keep vanished endpoints", keepFor);
+            Deadline.checkedNanos("The time to keep vanished endpoints", keepFor);
+            keepVanished = keepFor;
             return this;
         }
 
@@ -305,7 +306,8 @@ public final class RouteRegistry {
             if (maxChanges < 1) {
                 throw new InvalidInputException("The change log must hold at least one change, not " + maxChanges);
             }
-            this.retention = notNegative("change log's retention", retention);
+            Deadline.checkedNanos("The change log's retention", retention);
+            this.retention = retention;
             logCapacity = maxChanges;
             return this;
         }
@@ -328,19 +330,12 @@ public final class RouteRegistry {
                             owners,
                             subscribers,
                             settings,
-                            lifetime.mode(),
-                            lifetime.ttlMillis(),
+                            lifetime.mode,
+                            lifetime.ttlMillis,
                             springCloudPayload,
                             keepVanished,
                             retention,
                             logCapacity));
-        }
-
-        private static Duration notNegative(String what, Duration time) {
-            if (time.isNegative()) {
-                throw new InvalidInputException("The " + what + " cannot be negative");
-            }
-            return time;
         }
     }
 }

@@ -38,15 +38,15 @@ public final class RouteReplica implements Routes {
      *     mismatch the cursor asks for a full snapshot.
      */
     public synchronized boolean apply(RouteDelta delta) {
-        if (!delta.isFullSnapshot() && !cursor.equals(delta.since())) {
+        if (!delta.isFullSnapshot() && !cursor.equals(delta.since)) {
             return false;
         }
         RouteIndex target = delta.isFullSnapshot() ? new RouteIndex(PackageAccess.API) : index;
         Map<String, Map<String, @Nullable Instance>> edits = new LinkedHashMap<>();
         long sum = target.sum();
         for (InstanceChange change : delta.changes()) {
-            Instance.Key key = change.instance().key();
-            Instance after = change.type() == InstanceChange.Type.REMOVE ? null : change.instance();
+            Instance.Key key = change.instance.key();
+            Instance after = change.type() == InstanceChange.Type.REMOVE ? null : change.instance;
             edits.computeIfAbsent(key.service(), service -> new LinkedHashMap<>())
                     .put(key.id(), after);
             sum += Digest.of(after) - Digest.of(target.find(key));

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ServiceRoute {
     private final ServiceDescriptor descriptor;
-    private final @Nullable InstanceTree instances;
+    final @Nullable InstanceTree instances;
     // Listed on first use, so that a change does not pay for the service's size.
     private volatile @Nullable List<Endpoint> endpoints;
 
@@ -55,11 +55,6 @@ public final class ServiceRoute {
             endpoints = listed;
         }
         return listed;
-    }
-
-    @Nullable
-    InstanceTree instances() {
-        return instances;
     }
 
     @Override

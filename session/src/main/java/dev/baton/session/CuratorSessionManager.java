@@ -1,12 +1,10 @@
 package dev.baton.session;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.recipe.UserListener;
 import dev.baton.session.internal.runtime.CallbackPool;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Meters;
-import dev.baton.session.internal.runtime.OrderedExecutor;
 import dev.baton.session.internal.runtime.SerialLoop;
 import dev.baton.session.internal.runtime.Threads;
 import dev.baton.session.internal.wire.Limits;
@@ -89,16 +87,10 @@ final class CuratorSessionManager implements SessionManager, Core.Owner {
 
     @Override
     public Subscription addListener(Consumer<SessionEvent> listener) {
-        requireNonNull(listener, "listener");
-        OrderedExecutor inOrder = core.newOrderedExecutor();
-        AtomicBoolean open = new AtomicBoolean(true);
-        Subscription events = core.onEvent((type, sessionId) -> inOrder.execute(() -> {
-            if (open.get()) {
-                listener.accept(new SessionEvent(type, sessionId));
-            }
-        }));
+        UserListener<SessionEvent> relay = new UserListener<>(core, listener);
+        Subscription events = core.onEvent((type, sessionId) -> relay.accept(new SessionEvent(type, sessionId)));
         return () -> {
-            open.set(false);
+            relay.close();
             events.close();
         };
     }

@@ -13,16 +13,7 @@ import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ZKClientConfig;
 
 /** Makes each ZooKeeper handle that Curator asks for, and attaches it to the core as a new session. */
-final class HandleFactory implements ZookeeperFactory {
-    private final Core core;
-    private final String chroot;
-    private final ACLProvider acls;
-
-    HandleFactory(Core core, String chroot, ACLProvider acls) {
-        this.core = core;
-        this.chroot = chroot;
-        this.acls = acls;
-    }
+record HandleFactory(Core core, String chroot, ACLProvider acls) implements ZookeeperFactory {
 
     @Override
     public ZooKeeper newZooKeeper(String hosts, int timeout, Watcher curator, boolean readOnly) throws IOException {

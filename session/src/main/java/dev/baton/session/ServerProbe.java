@@ -12,16 +12,8 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Finds out why the configured servers cannot be reached. ZooKeeper's client only logs that. */
-final class ServerProbe {
+record ServerProbe(ConnectString connectString, boolean tls) {
     private static final int CONNECT_MILLIS = 2_000;
-
-    private final ConnectString connectString;
-    private final boolean tls;
-
-    ServerProbe(ConnectString connectString, boolean tls) {
-        this.connectString = connectString;
-        this.tls = tls;
-    }
 
     /** Tries each server in the background. The result tells, without waiting, what is known so far. */
     Supplier<String> start() {

@@ -47,7 +47,7 @@ public final class ChildJvm implements AutoCloseable {
         this.name = name + " (pid " + process.pid() + ")";
         this.process = process;
         running.add(process);
-        Threads.start("child-output", this::collectOutput);
+        TestThreads.start("child-output", this::collectOutput);
     }
 
     /** Starts {@code mainClass} in a JVM that is tuned to start quickly, with a heap of 256 MB. */
@@ -143,13 +143,8 @@ public final class ChildJvm implements AutoCloseable {
 
     /** Freezes the process with SIGSTOP, as a long garbage collection would. It dies if this JVM is killed meanwhile. */
     public void pause() {
-        try {
-            // A frozen process cannot notice that its input has ended, so a shell does that for it.
-            replaceGuard(
-                    new ProcessBuilder("sh", "-c", "trap '' HUP INT TERM; read -r _; kill -KILL " + pid()).start());
-        } catch (IOException e) {
-            throw new UncheckedIOException("Cannot pause " + name, e);
-        }
+        // A frozen process cannot notice that its input has ended, so a shell does that for it.
+        replaceGuard(shell("trap '' HUP INT TERM; read -r _; kill -KILL " + pid(), "pause " + name));
         signal("STOP");
     }
 
@@ -193,7 +188,7 @@ public final class ChildJvm implements AutoCloseable {
     }
 
     private void awaitEnd() {
-        Threads.await(name + " to end", () -> !process.isAlive() && !running.contains(process));
+        TestThreads.await(name + " to end", () -> !process.isAlive() && !running.contains(process));
     }
 
     private void signal(String signal) {
@@ -201,13 +196,17 @@ public final class ChildJvm implements AutoCloseable {
         if (!process.isAlive()) {
             throw new IllegalStateException(name + " has ended");
         }
+        String purpose = "send SIG" + signal + " to " + name;
+        if (shell("kill -" + signal + " " + pid(), purpose).onExit().join().exitValue() != 0) {
+            throw new IllegalStateException("Cannot " + purpose);
+        }
+    }
+
+    private static Process shell(String script, String purpose) {
         try {
-            Process kill = new ProcessBuilder("sh", "-c", "kill -" + signal + " " + pid()).start();
-            if (kill.onExit().join().exitValue() != 0) {
-                throw new IllegalStateException("Cannot send SIG" + signal + " to " + name);
-            }
+            return new ProcessBuilder("sh", "-c", script).start();
         } catch (IOException e) {
-            throw new UncheckedIOException("Cannot send SIG" + signal + " to " + name, e);
+            throw new UncheckedIOException("Cannot " + purpose, e);
         }
     }
 

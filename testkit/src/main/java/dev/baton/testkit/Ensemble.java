@@ -1,45 +1,36 @@
 package dev.baton.testkit;
 
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.server.DataTree;
 import org.apache.zookeeper.server.ZooKeeperServer;
 
 /** Reads and edits the state inside running servers, where no client can reach, and waits until they all agree. */
-final class Ensemble {
-    private final List<Server> servers;
-
-    Ensemble(List<Server> servers) {
-        this.servers = servers;
-    }
+record Ensemble(List<Server> servers) {
 
     /** Returns at once if too few are started to make a majority. */
     void awaitServing() {
         List<Server> started = servers.stream().filter(Server::isStarted).toList();
         if (started.size() > servers.size() / 2) {
-            Threads.await(
+            TestThreads.await(
                     "the servers to serve",
                     () -> started.stream().allMatch(server -> server.serving().isPresent()));
         }
     }
 
     int leader() {
-        return Threads.awaitValue(
-                "a leader",
-                () -> servers.stream()
-                        .filter(server -> server.leading().isPresent())
-                        .map(Server::index)
-                        .findFirst());
+        return await("a leader", server -> server.leading().isPresent()).index;
     }
 
     int serverOf(long sessionId) {
-        return Threads.awaitValue(
-                "a connection of session 0x" + Long.toHexString(sessionId),
-                () -> servers.stream()
-                        .filter(server -> server.hasConnection(sessionId))
-                        .map(Server::index)
-                        .findFirst());
+        String what = "a connection of session 0x" + Long.toHexString(sessionId);
+        return await(what, server -> server.hasConnection(sessionId)).index;
+    }
+
+    private Server await(String what, Predicate<Server> which) {
+        return TestThreads.awaitValue(what, () -> servers.stream().filter(which).findFirst());
     }
 
     void expire(long sessionId) {
@@ -47,18 +38,18 @@ final class Ensemble {
         // A client that really timed out is not there to be told that its nodes are being deleted.
         servers.forEach(server -> server.forgetWatches(sessionId));
         leader.expire(sessionId);
-        Threads.await(
+        TestThreads.await(
                 "session 0x" + Long.toHexString(sessionId) + " to end",
                 () -> !leader.getZKDatabase().getSessionWithTimeOuts().containsKey(sessionId));
         // The server forgets a session just before it deletes the nodes.
-        Threads.await(
+        TestThreads.await(
                 "the session's nodes to go",
                 () -> trees().allMatch(tree -> tree.getEphemerals(sessionId).isEmpty()));
         settledLeader();
     }
 
     void reapContainers() {
-        Reaper reaper = new Reaper(settledLeader());
+        ContainerReaper reaper = new ContainerReaper(settledLeader());
         try {
             reaper.sweep();
         } finally {
@@ -96,7 +87,7 @@ final class Ensemble {
 
     /** Returns the leader once the followers have applied all that it had. */
     private ZooKeeperServer settledLeader() {
-        ZooKeeperServer leader = Threads.awaitValue(
+        ZooKeeperServer leader = TestThreads.awaitValue(
                 "a leader",
                 () -> servers.stream()
                         .flatMap(server -> server.leading().stream())
@@ -104,7 +95,8 @@ final class Ensemble {
         long zxid = leader.getZKDatabase().getDataTreeLastProcessedZxid();
         // A new leader's first zxid only marks its epoch: no transaction carries it to the followers.
         if ((int) zxid != 0) {
-            Threads.await("the followers to catch up", () -> trees().allMatch(tree -> tree.lastProcessedZxid >= zxid));
+            TestThreads.await(
+                    "the followers to catch up", () -> trees().allMatch(tree -> tree.lastProcessedZxid >= zxid));
         }
         return leader;
     }

@@ -37,7 +37,7 @@ public final class Link implements AutoCloseable {
     private final LongConsumer expire;
     private final Consumer<Link> onClose;
     private final Traffic traffic = new Traffic();
-    private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
+    private final Set<LinkConnection> connections = ConcurrentHashMap.newKeySet();
     private final Set<Integer> blackholed = ConcurrentHashMap.newKeySet();
     private final Queue<Loss> losses = new ConcurrentLinkedQueue<>();
     private volatile boolean repliesHeld;
@@ -114,15 +114,15 @@ public final class Link implements AutoCloseable {
 
     /** Closes the current connections, once. The client may reconnect straight away. */
     public void drop() {
-        connections.forEach(Connection::close);
+        connections.forEach(LinkConnection::close);
     }
 
     /** Closes the current connections and refuses new ones until {@link #heal}. */
     public synchronized void cut() {
         cuts++;
-        listeners.forEach(listener -> Connection.closeQuietly(listener.socket()));
+        listeners.forEach(listener -> LinkConnection.closeQuietly(listener.socket()));
         // A port stays bound, and can still take a connection, until its acceptor has returned.
-        Threads.await(
+        TestThreads.await(
                 "the link to stop listening",
                 () -> listeners.stream()
                         .noneMatch(listener -> listener.acceptor().isAlive()));
@@ -143,7 +143,7 @@ public final class Link implements AutoCloseable {
     public synchronized void heal() {
         blackholed.clear();
         repliesHeld = false;
-        connections.forEach(Connection::wake);
+        connections.forEach(LinkConnection::wake);
         if (!closed && listeners.isEmpty()) {
             for (int server = 0; server < ports.size(); server++) {
                 listen(server);
@@ -259,7 +259,7 @@ public final class Link implements AutoCloseable {
                 .orElse(null);
     }
 
-    void forget(Connection connection) {
+    void forget(LinkConnection connection) {
         connections.remove(connection);
     }
 
@@ -278,7 +278,7 @@ public final class Link implements AutoCloseable {
     private void listen(int server) {
         try {
             ServerSocket socket = Ports.listen(ports.get(server));
-            listeners.add(new Listener(socket, Threads.start("link-accept", () -> accept(socket, server))));
+            listeners.add(new Listener(socket, TestThreads.start("link-accept", () -> accept(socket, server))));
         } catch (IOException e) {
             cut();
             throw new UncheckedIOException("The link cannot listen on port " + ports.get(server), e);
@@ -289,7 +289,7 @@ public final class Link implements AutoCloseable {
         try {
             while (true) {
                 Socket client = socket.accept();
-                Connection connection = new Connection(this, client, server, serverPorts.get(server));
+                LinkConnection connection = new LinkConnection(this, client, server, serverPorts.get(server));
                 connections.add(connection);
                 connection.start();
             }

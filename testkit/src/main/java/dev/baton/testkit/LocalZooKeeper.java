@@ -85,7 +85,7 @@ public final class LocalZooKeeper implements AutoCloseable {
 
     /** Returns the plain-text addresses of all servers, in the order of their numbers. */
     public String connectString() {
-        return Ports.connectString(servers.stream().map(Server::port).toList());
+        return Ports.connectString(servers.stream().map(server -> server.port).toList());
     }
 
     /** Returns the TLS addresses of all servers; see {@link Builder#tls}. */
@@ -93,7 +93,8 @@ public final class LocalZooKeeper implements AutoCloseable {
         if (!tls) {
             throw new IllegalStateException("There is no TLS port: call tls(...) on the builder");
         }
-        return Ports.connectString(servers.stream().map(Server::securePort).toList());
+        return Ports.connectString(
+                servers.stream().map(server -> server.securePort).toList());
     }
 
     /**
@@ -117,7 +118,7 @@ public final class LocalZooKeeper implements AutoCloseable {
     /** Opens a proxy to all servers for one client. It is closed with this object at the latest. */
     public synchronized Link newLink() {
         checkOpen();
-        Link link = new Link(servers.stream().map(Server::port).toList(), this::expire, links::remove);
+        Link link = new Link(servers.stream().map(server -> server.port).toList(), this::expire, links::remove);
         links.add(link);
         return link;
     }
@@ -160,7 +161,7 @@ public final class LocalZooKeeper implements AutoCloseable {
         checkOpen();
         closeClient();
         stopAll();
-        servers.forEach(server -> delete(server.directory()));
+        servers.forEach(server -> delete(server.directory));
         startAll();
     }
 

@@ -1,11 +1,9 @@
 package dev.baton.testkit;
 
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.net.UnknownHostException;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -28,13 +26,9 @@ final class Ports {
 
     private Ports() {}
 
+    @SuppressWarnings("AddressSelection") // The host is a literal address.
     static InetSocketAddress address(int port) {
-        try {
-            // Not getLoopbackAddress(), which is ::1 in a JVM that prefers IPv6.
-            return new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port);
-        } catch (UnknownHostException e) {
-            throw new AssertionError("Four bytes are an address", e);
-        }
+        return new InetSocketAddress(HOST, port);
     }
 
     static String connectString(List<Integer> ports) {

@@ -33,10 +33,10 @@ final class Server {
     private static final int BACKLOG = 1024;
     private static final int FAST_LEADER_ELECTION = 3;
 
-    private final int index;
-    private final int port;
-    private final int securePort;
-    private final Path directory;
+    final int index;
+    final int port;
+    final int securePort;
+    final Path directory;
     private final Settings settings;
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
@@ -49,22 +49,6 @@ final class Server {
         this.securePort = settings.tls() ? Ports.free() : 0;
         this.directory = directory;
         this.settings = settings;
-    }
-
-    int index() {
-        return index;
-    }
-
-    int port() {
-        return port;
-    }
-
-    int securePort() {
-        return securePort;
-    }
-
-    Path directory() {
-        return directory;
     }
 
     boolean isStarted() {
@@ -149,7 +133,7 @@ final class Server {
         if (secure != null) {
             secure.startup(server, false);
         }
-        Reaper reaper = new Reaper(server);
+        ContainerReaper reaper = new ContainerReaper(server);
         parts.push(reaper::stop);
         reaper.start();
         current = () -> Optional.of(server);
@@ -173,7 +157,7 @@ final class Server {
                         syncLimit,
                         0,
                         plain));
-        parts.push(() -> Threads.await("server " + index + " to stop", () -> {
+        parts.push(() -> TestThreads.await("server " + index + " to stop", () -> {
             // A peer that is just taking up a role misses the first call.
             peer.shutdown();
             return !peer.isAlive();

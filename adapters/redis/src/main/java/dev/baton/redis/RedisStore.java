@@ -91,8 +91,7 @@ public final class RedisStore implements AutoCloseable {
             throw new InvalidInputException("A queue's name takes 1 to " + LONGEST_NAME
                     + " characters, with no spaces or control characters, unlike " + Text.quote(name));
         }
-        store.checkOpen();
-        return new QueueBuilder<>(name, codec, store);
+        return new QueueBuilder<>(name, codec, store.engines());
     }
 
     /**

@@ -1,5 +1,6 @@
 package dev.baton.spring;
 
+import dev.baton.session.internal.runtime.Deadline;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -87,7 +88,7 @@ record BatonProperties(
             @DefaultValue("10s") Duration shutdownGrace) {
 
         Election {
-            PropertyChecks.notNegative("baton.election.shutdown-grace", shutdownGrace);
+            Deadline.checkedNanos("baton.election.shutdown-grace", shutdownGrace);
         }
     }
 
@@ -132,8 +133,8 @@ record BatonProperties(
             @DefaultValue("2s") Duration drainTime) {
 
         Route {
-            PropertyChecks.notNegative("baton.route.timeout", timeout);
-            PropertyChecks.notNegative("baton.route.drain-time", drainTime);
+            Deadline.checkedNanos("baton.route.timeout", timeout);
+            Deadline.checkedNanos("baton.route.drain-time", drainTime);
         }
 
         @Override

@@ -7,6 +7,7 @@ import dev.baton.session.Grant;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.SessionManager;
 import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Text;
 import dev.baton.session.internal.wire.Paths;
 import java.util.Collections;
@@ -68,15 +69,15 @@ final class Candidacies implements Elections, SmartLifecycle {
         PropertyChecks.apply("baton.election.takeover-delay", options.takeoverDelay(), builder::takeoverDelay);
         PropertyChecks.apply("baton.election.rejoin-delay", options.rejoinDelay(), builder::rejoinDelay);
         PropertyChecks.apply("baton.election.step-down-timeout", options.stepDownTimeout(), builder::stepDownTimeout);
-        return builder.listener(new Announcer(name, interceptor));
+        return builder.listener(new Announcer(name, interceptor, events));
     }
 
     /** Runs in progress keep a valid term while they finish. Only those that outstay the grace are interrupted. */
     @Override
     public void stop() {
         running = false;
-        CompletableFuture<Void> finished = CompletableFuture.allOf(
-                interceptors.values().stream().map(LeaderOnlyInterceptor::close).toArray(CompletableFuture<?>[]::new));
+        CompletableFuture<Void> finished = Futures.allOf(
+                interceptors.values().stream().map(LeaderOnlyInterceptor::close).toList());
         if (!Deadline.after(options.shutdownGrace()).awaitUninterruptibly(finished)) {
             LOG.warn("Interrupting the @LeaderOnly methods that outlasted baton.election.shutdown-grace");
         }
@@ -113,15 +114,8 @@ final class Candidacies implements Elections, SmartLifecycle {
         return Optional.ofNullable(joined.get(name));
     }
 
-    private final class Announcer implements ElectionListener {
-        private final String name;
-        private final LeaderOnlyInterceptor interceptor;
-
-        Announcer(String name, LeaderOnlyInterceptor interceptor) {
-            this.name = name;
-            this.interceptor = interceptor;
-        }
-
+    private record Announcer(String name, LeaderOnlyInterceptor interceptor, ApplicationEventPublisher events)
+            implements ElectionListener {
         @Override
         public void elected(Grant term) {
             LOG.info("Master of {}, with token {}", name, term.token());

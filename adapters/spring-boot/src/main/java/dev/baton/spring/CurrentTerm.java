@@ -23,6 +23,6 @@ public final class CurrentTerm {
             throw new InvalidInputException("This thread has no term: it is not in a @LeaderOnly method,"
                     + " or the method was called on the bare object instead of the bean that Spring injects");
         }
-        return call.term();
+        return call.term;
     }
 }

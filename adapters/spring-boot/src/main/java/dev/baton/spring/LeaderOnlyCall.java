@@ -9,7 +9,7 @@ final class LeaderOnlyCall {
 
     private final Thread thread = Thread.currentThread();
     private final @Nullable LeaderOnlyCall outer = current();
-    private final Grant term;
+    final Grant term;
     private volatile boolean interrupted;
 
     private LeaderOnlyCall(Grant term) {
@@ -24,10 +24,6 @@ final class LeaderOnlyCall {
 
     static @Nullable LeaderOnlyCall current() {
         return INNERMOST.get();
-    }
-
-    Grant term() {
-        return term;
     }
 
     /** Whether the calling thread is already at work under this term. */

@@ -18,7 +18,7 @@ import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.util.ClassUtils;
 
 /** The {@link LeaderOnly} methods of one class. It can be had only if a proxy can intercept them all. Immutable. */
-final class LeaderOnlyMethods {
+record LeaderOnlyMethods(Class<?> type, Map<Method, String> methods) {
     /** Spring calls these on the bare object, or only once at start-up. */
     private static final List<String> CALLBACK_ANNOTATIONS = List.of(
             "jakarta.annotation.PostConstruct",
@@ -37,19 +37,12 @@ final class LeaderOnlyMethods {
     private static final String CALLBACK = "it is a life-cycle or injection callback, which Spring calls without the"
             + " proxy. To act on becoming master, listen for ElectedEvent";
 
-    private final Class<?> type;
-    private final Map<Method, String> methods;
-
-    private LeaderOnlyMethods(Class<?> type) {
-        this.type = type;
-        this.methods = AnnotationUtils.isCandidateClass(type, LeaderOnly.class)
+    static LeaderOnlyMethods of(Class<?> type) {
+        Map<Method, String> methods = AnnotationUtils.isCandidateClass(type, LeaderOnly.class)
                 ? MethodIntrospector.selectMethods(
                         type, (MethodIntrospector.MetadataLookup<String>) LeaderOnlyMethods::declaredElection)
                 : Map.of();
-    }
-
-    static LeaderOnlyMethods of(Class<?> type) {
-        LeaderOnlyMethods found = new LeaderOnlyMethods(type);
+        LeaderOnlyMethods found = new LeaderOnlyMethods(type, methods);
         if (!found.isEmpty()) {
             found.methods.keySet().forEach(found::check);
             SelfCalls.refuse(type, found);

@@ -2,9 +2,7 @@ package dev.baton.spring;
 
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.LimitExceededException;
-import dev.baton.session.internal.runtime.Text;
 import dev.baton.session.internal.wire.Paths;
-import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -39,11 +37,5 @@ final class PropertyChecks {
 
     static String path(String property, String path) {
         return named(property, () -> Paths.checked(path.strip().replaceFirst("(?<=.)/$", "")));
-    }
-
-    static void notNegative(String property, Duration time) {
-        if (time.isNegative()) {
-            throw new InvalidInputException(property + " must not be negative, but is " + Text.of(time));
-        }
     }
 }

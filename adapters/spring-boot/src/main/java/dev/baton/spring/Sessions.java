@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.SessionManager;
 import dev.baton.session.Tls;
+import dev.baton.session.internal.runtime.Deadline;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +46,7 @@ final class Sessions {
         SessionManager session = builder.build();
         try {
             if (connectTimeout != null) {
-                PropertyChecks.notNegative("baton.connect-timeout", connectTimeout);
+                Deadline.checkedNanos("baton.connect-timeout", connectTimeout);
                 session.awaitConnected(connectTimeout);
             }
             return session;

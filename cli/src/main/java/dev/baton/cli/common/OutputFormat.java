@@ -11,7 +11,7 @@ public final class OutputFormat {
 
     public void print(Object forScripts, Supplier<List<String>> forPeople) {
         if (json) {
-            Terminal.say(Json.of(forScripts));
+            Terminal.say(JsonOutput.of(forScripts));
         } else {
             forPeople.get().forEach(Terminal::say);
         }

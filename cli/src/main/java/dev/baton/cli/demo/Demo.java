@@ -29,21 +29,11 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The demo's story. Each step directs the workers, tells what happened and checks it. */
-final class Demo {
+record Demo(SessionManager session, String root, WorkerProcesses workers) {
     static final Duration PATIENCE = Duration.ofSeconds(60);
     static final String SERVICE = "orders";
     private static final String JOB = "invoice-42";
     private static final int STOCK = 100;
-
-    private final SessionManager session;
-    private final String root;
-    private final WorkerProcesses workers;
-
-    Demo(SessionManager session, String root, WorkerProcesses workers) {
-        this.session = session;
-        this.root = root;
-        this.workers = workers;
-    }
 
     void run() throws Exception {
         sellStock();

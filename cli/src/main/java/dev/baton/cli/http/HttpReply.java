@@ -1,6 +1,6 @@
 package dev.baton.cli.http;
 
-import dev.baton.cli.common.Json;
+import dev.baton.cli.common.JsonOutput;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -16,7 +16,7 @@ record HttpReply(int status, String type, String body, Map<String, String> heade
     }
 
     static HttpReply error(int status, String reason) {
-        return json(status, Json.of(Map.of("error", reason)));
+        return json(status, JsonOutput.of(Map.of("error", reason)));
     }
 
     HttpReply with(String header, String value) {

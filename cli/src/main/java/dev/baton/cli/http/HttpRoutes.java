@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.baton.cli.common.Json;
+import dev.baton.cli.common.JsonOutput;
 import dev.baton.registry.RouteDelta;
 import dev.baton.registry.RouteTable;
 import dev.baton.session.InvalidInputException;
@@ -26,6 +26,7 @@ import java.util.function.Supplier;
 /** The routes of {@code baton serve}. */
 final class HttpRoutes {
     static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
+    private static final String PAGES = "/, /status, /routes, /routes/delta, /metrics or /health";
     private static final int MOST_WAITING_VIEWERS = 64;
 
     record Health(String status, String session, long routesStaleMillis) {}
@@ -49,21 +50,20 @@ final class HttpRoutes {
     CompletableFuture<HttpReply> answer(URI target) {
         return switch (target.getPath().replaceFirst("(?<=.)/$", "")) {
             case "/" -> bounded(viewers, () -> statuses.view().thenApply(HttpRoutes::page));
-            case "/page.css" -> HttpReply.of(200, "text/css", StatusPage.STYLE).now();
-            case "/page.js" ->
-                HttpReply.of(200, "text/javascript", StatusPage.SCRIPT).now();
+            case "/page.css" -> ok("text/css", StatusPage.STYLE);
+            case "/page.js" -> ok("text/javascript", StatusPage.SCRIPT);
             case "/status" -> bounded(viewers, () -> statuses.view().thenApply(HttpRoutes::status));
             case "/routes" -> snapshot(target).now();
             case "/routes/delta" -> delta(parameters(target, List.of("cursor", "wait")));
-            case "/metrics" ->
-                HttpReply.of(200, "text/plain; version=0.0.4", metrics.get()).now();
+            case "/metrics" -> ok("text/plain; version=0.0.4", metrics.get());
             case "/health" -> health().now();
             default ->
-                HttpReply.error(
-                                404,
-                                "There is no such page; try /, /status, /routes, /routes/delta, /metrics or /health")
-                        .now();
+                HttpReply.error(404, "There is no such page; try " + PAGES).now();
         };
+    }
+
+    private static CompletableFuture<HttpReply> ok(String type, String body) {
+        return HttpReply.of(200, type, body).now();
     }
 
     private static HttpReply page(StatusCache.View view) {
@@ -74,7 +74,7 @@ final class HttpRoutes {
         String error = view.error();
         return error != null
                 ? HttpReply.error(503, error)
-                : HttpReply.json(200, Json.of(requireNonNull(view.status())));
+                : HttpReply.json(200, JsonOutput.of(requireNonNull(view.status())));
     }
 
     private HttpReply snapshot(URI target) {
@@ -111,7 +111,7 @@ final class HttpRoutes {
         Duration stale = routes.staleness();
         boolean up = state == SessionState.CONNECTED && stale.isZero();
         return HttpReply.json(
-                up ? 200 : 503, Json.of(new Health(up ? "up" : "down", Text.tag(state), stale.toMillis())));
+                up ? 200 : 503, JsonOutput.of(new Health(up ? "up" : "down", Text.tag(state), stale.toMillis())));
     }
 
     /** Takes one of the places until the reply is ready, and refuses the request if none is free. */

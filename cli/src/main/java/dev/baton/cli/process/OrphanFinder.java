@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 final class OrphanFinder {
     private static final String VARIABLE = "BATON_RUN_IDS";
 
-    private final String mark = UUID.randomUUID().toString();
+    final String mark = UUID.randomUUID().toString();
     private final Set<ProcessHandle> older = ProcessHandle.allProcesses().collect(Collectors.toSet());
 
     /** The possible new parents of an orphan: process 1, or an ancestor of this process that is a subreaper. */
@@ -35,10 +35,6 @@ final class OrphanFinder {
     /** Marks the environment of a command that is yet to start. The marks of enclosing runs stay. */
     OrphanFinder(Map<String, String> environment) {
         environment.merge(VARIABLE, mark, (outer, own) -> outer + " " + own);
-    }
-
-    String mark() {
-        return mark;
     }
 
     List<ProcessHandle> besides(Set<ProcessHandle> known) {

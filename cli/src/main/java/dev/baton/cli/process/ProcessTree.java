@@ -33,7 +33,7 @@ public final class ProcessTree implements AutoCloseable {
 
     ProcessTree(ProcessBuilder builder) throws IOException {
         orphans = new OrphanFinder(builder.environment());
-        killer = new StandbyKiller(orphans.mark());
+        killer = new StandbyKiller(orphans.mark);
         try {
             command = builder.start();
         } catch (IOException e) {

@@ -90,14 +90,9 @@ final class Candidacy implements Core.Observer, CandidateNode.Listener, Exclusiv
     private boolean leaving;
     private boolean sawElection;
 
-    Candidacy(
-            Core core,
-            ElectionNodes nodes,
-            ElectionBuilder.Settings settings,
-            TermCallbacks callbacks,
-            CandidateStatus status) {
+    Candidacy(Core core, ElectionBuilder.Settings settings, TermCallbacks callbacks, CandidateStatus status) {
         this.core = core;
-        this.nodes = nodes;
+        this.nodes = settings.nodes();
         this.settings = settings;
         this.callbacks = callbacks;
         this.status = status;
@@ -150,7 +145,7 @@ final class Candidacy implements Core.Observer, CandidateNode.Listener, Exclusiv
     private void bid(CandidateNode place) {
         enter(new Bidding(place));
         long since = core.loop().now();
-        place.session().read(scope, new Request.GetData(nodes.epoch(), false), this::failed, epoch -> {
+        place.session.read(scope, new Request.GetData(nodes.epoch(), false), this::failed, epoch -> {
             // No epoch means a first master, unless the tree has vanished from under an earlier one.
             boolean nobodyAtWork = epoch == null ? !sawElection : nodes.isReleased(epoch);
             sawElection = true;
@@ -162,7 +157,7 @@ final class Candidacy implements Core.Observer, CandidateNode.Listener, Exclusiv
     }
 
     private void takeMaster(CandidateNode place, OptionalInt epochVersion, long delay, long since) {
-        ExclusiveNode master = nodes.masterNode(place.session(), place.record(), this);
+        ExclusiveNode master = nodes.masterNode(place.session, place.record, this);
         enter(new Trying(place, master, delay, since));
         master.take(epochVersion);
     }
@@ -176,7 +171,7 @@ final class Candidacy implements Core.Observer, CandidateNode.Listener, Exclusiv
 
     private void lookAtMaster(CandidateNode place) {
         boolean watch = place.isAtFront();
-        place.session().read(scope, new Request.GetData(nodes.master(), watch), this::failed, master -> {
+        place.session.read(scope, new Request.GetData(nodes.master(), watch), this::failed, master -> {
             if (master == null) {
                 bid(place);
             } else {
@@ -189,8 +184,8 @@ final class Candidacy implements Core.Observer, CandidateNode.Listener, Exclusiv
     private void standBy(CandidateNode place, boolean watching) {
         enter(new Standby(place));
         if (watching) {
-            StepDownWatch stepDown = new StepDownWatch(scope, place.session(), nodes);
-            scope.hold(place.session().watch(nodes.master(), WatchKind.DATA, event -> {
+            StepDownWatch stepDown = new StepDownWatch(scope, place.session, nodes);
+            scope.hold(place.session.watch(nodes.master(), WatchKind.DATA, event -> {
                 OptionalInt released = stepDown.releasedVersion(event);
                 if (event.getType() != EventType.NodeDeleted) {
                     lookAtMaster(place);
@@ -215,7 +210,7 @@ final class Candidacy implements Core.Observer, CandidateNode.Listener, Exclusiv
     }
 
     private void lead(Trying winner) {
-        Lease lease = winner.place().session().lease();
+        Lease lease = winner.place().session.lease();
         if (!lease.canGrant()) {
             scope.hold(lease.whenGrantable(() -> lead(winner)));
             return;
@@ -234,7 +229,7 @@ final class Candidacy implements Core.Observer, CandidateNode.Listener, Exclusiv
         callbacks.end(reason);
         // A manager that is closing ends its grants first, while the session still stands.
         boolean managerClosing =
-                reason == EndReason.SESSION_ENDED && !last.place().session().hasEnded();
+                reason == EndReason.SESSION_ENDED && !last.place().session.hasEnded();
         if (reason == EndReason.RELEASED || managerClosing) {
             long rest = Math.max(settings.rejoinDelay(), HEAD_START);
             enter(new SteppingDown());
@@ -255,8 +250,8 @@ final class Candidacy implements Core.Observer, CandidateNode.Listener, Exclusiv
     }
 
     private void keepMasterNode(Leading last, long until, long rest) {
-        long left = Math.min(
-                until - core.loop().now(), last.place().session().lease().nanosLeft());
+        long left =
+                Math.min(until - core.loop().now(), last.place().session.lease().nanosLeft());
         if (left > 0) {
             after(left, () -> keepMasterNode(last, until, rest));
         } else {

@@ -41,9 +41,9 @@ public final class CandidateNode {
         void stuck(BatonException why);
     }
 
-    private final Session session;
+    final Session session;
     private final ElectionNodes nodes;
-    private final CandidateRecord record;
+    final CandidateRecord record;
     private final Listener listener;
     private final OwnNode node;
     private final CompletableFuture<Void> gone = new CompletableFuture<>();
@@ -66,14 +66,6 @@ public final class CandidateNode {
         Op.Create create =
                 Op.create(nodes.candidate(record.nonce() + "-"), record.toBytes(), CreateMode.EPHEMERAL_SEQUENTIAL);
         this.node = new OwnNode(session, List.of(), create, "The candidacy at " + nodes.path(), new NodeEvents());
-    }
-
-    Session session() {
-        return session;
-    }
-
-    CandidateRecord record() {
-        return record;
     }
 
     String path() {

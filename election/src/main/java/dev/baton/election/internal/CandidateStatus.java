@@ -36,7 +36,7 @@ final class CandidateStatus {
     private final Counter won;
     private final Map<EndReason, Counter> ended = new EnumMap<>(EndReason.class);
     private final Timer vacancies;
-    private final ChangeSignal changes = new ChangeSignal();
+    final ChangeSignal changes = new ChangeSignal();
     private volatile CandidateState state = CandidateState.JOINING;
     private volatile @Nullable LeasedGrant term;
     private volatile Optional<Grant> usersTerm = Optional.empty();
@@ -146,10 +146,6 @@ final class CandidateStatus {
 
     Optional<BatonException> failure() {
         return Optional.ofNullable(failure);
-    }
-
-    ChangeSignal changes() {
-        return changes;
     }
 
     private boolean isMaster() {

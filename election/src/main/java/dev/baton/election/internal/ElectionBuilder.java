@@ -21,7 +21,8 @@ public final class ElectionBuilder implements Election.Builder {
     static final int DATA_BYTES = 4096;
 
     /** The times are in nanoseconds. */
-    record Settings(String id, String data, long takeoverDelay, long rejoinDelay, long stepDownTimeout) {}
+    record Settings(
+            ElectionNodes nodes, String id, String data, long takeoverDelay, long rejoinDelay, long stepDownTimeout) {}
 
     private final Core core;
     private final ElectionNodes nodes;
@@ -69,27 +70,27 @@ public final class ElectionBuilder implements Election.Builder {
 
     @Override
     public Election.Builder takeoverDelay(Duration delay) {
-        takeoverDelay = nanos("takeoverDelay", delay);
+        takeoverDelay = Deadline.checkedNanos("takeoverDelay", delay);
         return this;
     }
 
     @Override
     public Election.Builder rejoinDelay(Duration delay) {
-        rejoinDelay = nanos("rejoinDelay", delay);
+        rejoinDelay = Deadline.checkedNanos("rejoinDelay", delay);
         return this;
     }
 
     @Override
     public Election.Builder stepDownTimeout(Duration timeout) {
-        stepDownTimeout = nanos("stepDownTimeout", timeout);
+        stepDownTimeout = Deadline.checkedNanos("stepDownTimeout", timeout);
         return this;
     }
 
     @Override
     public Election join() {
         core.checkOpen();
-        Settings settings = new Settings(id, data, takeoverDelay, rejoinDelay, stepDownTimeout);
-        return JoinedElection.start(core, nodes, settings, new TermCallbacks(core, nodes, listener, task));
+        Settings settings = new Settings(nodes, id, data, takeoverDelay, rejoinDelay, stepDownTimeout);
+        return new JoinedElection(core, settings, new TermCallbacks(core, nodes, listener, task));
     }
 
     private static String within(int limit, String name, String text) {
@@ -106,12 +107,5 @@ public final class ElectionBuilder implements Election.Builder {
             throw new InvalidInputException("A candidate has one " + name + ", and it is set already");
         }
         return requireNonNull(value, name);
-    }
-
-    private static long nanos(String name, Duration time) {
-        if (requireNonNull(time, name).isNegative()) {
-            throw new InvalidInputException(name + " must not be negative, but is " + Text.of(time));
-        }
-        return Deadline.nanos(time);
     }
 }

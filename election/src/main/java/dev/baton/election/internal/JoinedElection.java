@@ -31,20 +31,15 @@ final class JoinedElection implements Election {
     private final CompletableFuture<Void> workStopped = new CompletableFuture<>();
     private final CompletableFuture<Void> nodesGone = new CompletableFuture<>();
 
-    private JoinedElection(Core core, ElectionNodes nodes, ElectionBuilder.Settings settings, TermCallbacks callbacks) {
+    JoinedElection(Core core, ElectionBuilder.Settings settings, TermCallbacks callbacks) {
         this.core = core;
-        this.nodes = nodes;
+        this.nodes = settings.nodes();
         this.settings = settings;
         this.callbacks = callbacks;
         this.status = new CandidateStatus(core, nodes, callbacks);
-        this.candidacy = new Candidacy(core, nodes, settings, callbacks, status);
-    }
-
-    static Election start(Core core, ElectionNodes nodes, ElectionBuilder.Settings settings, TermCallbacks callbacks) {
-        JoinedElection election = new JoinedElection(core, nodes, settings, callbacks);
-        election.status.openGauges(core.meters());
-        core.loop().execute(election.candidacy::start);
-        return election;
+        this.candidacy = new Candidacy(core, settings, callbacks, status);
+        status.openGauges(core.meters());
+        core.loop().execute(candidacy::start);
     }
 
     @Override
@@ -60,7 +55,7 @@ final class JoinedElection implements Election {
     @Override
     public Grant awaitLeadership(Duration timeout) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
-        return status.changes()
+        return status.changes
                 .awaitAnswer(deadline, () -> {
                     checkOpen();
                     status.failure().ifPresent(cause -> {
@@ -115,7 +110,7 @@ final class JoinedElection implements Election {
                 Futures.onDone(candidacy.leave(), () -> nodesGone.complete(null));
                 Futures.onDone(callbacks.finished(), () -> workStopped.complete(null));
             });
-            status.changes().signal();
+            status.changes.signal();
         }
         status.releaseTerm();
     }

@@ -3,15 +3,12 @@ package dev.baton.queues.internal;
 import dev.baton.queues.DeadLetters;
 import dev.baton.queues.QueueStats;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 
 /** One queue instance's store. Methods are called on the loop and must not block, unless they say otherwise. */
 public interface Engine {
     /** Makes an engine without contacting its store. */
-    interface Factory {
-        QueueRuntime runtime();
-
-        Engine create(QueueOptions options, Outbox outbox);
-    }
+    record Factory(QueueRuntime runtime, BiFunction<QueueOptions, Outbox, Engine> create) {}
 
     /** Throws if the store's client is closed for good. Thread-safe. */
     void checkOpen();

@@ -48,7 +48,7 @@ final class EngineQueue<T> implements WorkQueue<T> {
         this.codec = codec;
         this.meters = new QueueMeters(runtime, path, this::count);
         this.outbox = new Outbox(runtime, path, this::putsWaiting, meters.puts::increment);
-        this.engine = engines.create(options, outbox);
+        this.engine = engines.create().apply(options, outbox);
         this.context = new Dispatcher.Context<>(runtime, options, codec, engine, meters);
     }
 
@@ -75,9 +75,7 @@ final class EngineQueue<T> implements WorkQueue<T> {
         for (T item : items) {
             puts.add(encode(item, options, false));
         }
-        if (Thread.interrupted()) {
-            throw new InterruptedException();
-        }
+        Deadline.checkInterrupt();
         return puts.isEmpty() ? List.of() : List.copyOf(outbox.store(puts, deadline));
     }
 

@@ -54,9 +54,7 @@ final class Pollers<T> extends Dispatcher<T> {
     }
 
     private @Nullable ClaimedItem awaitItem(Deadline deadline) throws InterruptedException {
-        if (Thread.interrupted()) {
-            throw new InterruptedException();
-        }
+        Deadline.checkInterrupt();
         Caller caller = new Caller(new CompletableFuture<>());
         loop.execute(() -> {
             callers.add(caller);

@@ -16,15 +16,12 @@ final class ClaimedEntry implements ClaimedItem {
     final boolean orphan;
 
     private final PartitionWorker worker;
-    private final Settings settings;
     private final Item item;
     private volatile boolean settled;
 
-    ClaimedEntry(
-            PartitionWorker worker, WorkerLease lease, Settings settings, byte[] entryId, Item item, boolean orphan) {
+    ClaimedEntry(PartitionWorker worker, WorkerLease lease, byte[] entryId, Item item, boolean orphan) {
         this.worker = worker;
         this.lease = lease;
-        this.settings = settings;
         this.entryId = entryId;
         this.item = item;
         this.orphan = orphan;
@@ -37,7 +34,7 @@ final class ClaimedEntry implements ClaimedItem {
 
     @Override
     public Settings settings() {
-        return settings;
+        return worker.settings;
     }
 
     @Override
@@ -52,7 +49,7 @@ final class ClaimedEntry implements ClaimedItem {
 
     @Override
     public void retry(long delayMillis, Done done) {
-        if (settings.isOrdered()) {
+        if (worker.settings.isOrdered()) {
             settle(List.of("pause", entryId, delayMillis, item.attempts() + 1), 0, done);
         } else {
             move("delay", delayMillis, "", done);

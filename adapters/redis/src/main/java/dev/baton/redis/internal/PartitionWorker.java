@@ -69,7 +69,7 @@ final class PartitionWorker {
     private final StoreContext store;
     private final RedisItemSource source;
     private final Partition partition;
-    private final Settings settings;
+    final Settings settings;
     private final Alarm nextVisit;
 
     private State state = new Idle(false, false);
@@ -243,7 +243,7 @@ final class PartitionWorker {
     }
 
     private ClaimedEntry entry(byte[] id, Item item, int crashes) {
-        return new ClaimedEntry(this, identity.lease, settings, id, item, crashes > 0);
+        return new ClaimedEntry(this, identity.lease, id, item, crashes > 0);
     }
 
     /** Whether it has claimed any entry whose outcome is not known to be stored. */

@@ -6,7 +6,6 @@ import dev.baton.queues.internal.Settings;
 import dev.baton.session.ClosedException;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.internal.runtime.Futures;
-import dev.baton.session.internal.runtime.Loop;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -14,7 +13,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,9 +41,7 @@ final class Producer {
         }
     }
 
-    private final Loop loop;
-    private final ScriptRunner scripts;
-    private final WakeUps wakeUps;
+    private final StoreContext store;
     private final QueueOpener opener;
     private final Outbox outbox;
     private final String path;
@@ -56,9 +52,7 @@ final class Producer {
     private boolean opening;
 
     Producer(StoreContext store, QueueOpener opener, Outbox outbox, String path) {
-        this.loop = store.loop;
-        this.scripts = store.scripts;
-        this.wakeUps = store.wakeUps;
+        this.store = store;
         this.opener = opener;
         this.outbox = outbox;
         this.path = path;
@@ -78,12 +72,12 @@ final class Producer {
             }
         } while (batches.isEmpty() && blockedOn == null && !outbox.rest());
         PutTarget blocked = blockedOn;
-        boolean reached = blocked != null && blocked.disconnectsAtProbe == scripts.disconnects();
+        boolean reached = blocked != null && blocked.disconnectsAtProbe == store.scripts.disconnects();
         outbox.setFull(reached);
         if (blocked != null && batches.isEmpty()) {
             targets.stream()
-                    .filter(target ->
-                            target.equals(blocked) || (!reached && target.disconnectsAtProbe != scripts.disconnects()))
+                    .filter(target -> target.equals(blocked)
+                            || (!reached && target.disconnectsAtProbe != store.scripts.disconnects()))
                     .forEach(this::probe);
         }
     }
@@ -93,17 +87,17 @@ final class Producer {
         Futures.onDone(
                 opener.open(),
                 queue -> {
-                    String name = wakeUps.newName();
+                    String name = store.wakeUps.newName();
                     targets = queue.partitions().stream()
-                            .map(partition -> new PutTarget(partition, name, scripts.newRetry()))
+                            .map(partition -> new PutTarget(partition, name, store.scripts.newRetry()))
                             .toList();
                     settings = queue.settings();
-                    loop.execute(this::sendWaiting);
+                    store.loop.execute(this::sendWaiting);
                 },
                 error -> {
                     opening = false;
                     outbox.failWaiting(RedisErrors.fatal(error));
-                    loop.execute(this::sendWaiting);
+                    store.loop.execute(this::sendWaiting);
                 });
     }
 
@@ -114,7 +108,7 @@ final class Producer {
                                 || batch.requests().stream().anyMatch(PutRequest::isFailing))) {
             return List.of();
         }
-        long disconnects = scripts.disconnects();
+        long disconnects = store.scripts.disconnects();
         boolean bounded = known.capacity().isPresent();
         int[] taken = new int[targets.size()];
         int[] total = {0};
@@ -160,13 +154,12 @@ final class Producer {
             return;
         }
         List<PutRequest> requests = new ArrayList<>();
-        byTarget.forEach((target, some) -> requests.add(new PutRequest(loop, scripts, target, some)));
+        byTarget.forEach((target, some) -> requests.add(new PutRequest(store, target, some)));
         Batch batch = new Batch(sent, requests, mayFallShort);
         batches.add(batch);
         Futures.onDone(
-                CompletableFuture.allOf(
-                        requests.stream().map(request -> request.settled).toArray(CompletableFuture<?>[]::new)),
-                () -> loop.execute(this::report));
+                Futures.allOf(requests.stream().map(request -> request.settled).toList()),
+                () -> store.loop.execute(this::report));
         requests.forEach(PutRequest::send);
     }
 
@@ -214,7 +207,7 @@ final class Producer {
             return;
         }
         target.probing = true;
-        long disconnects = scripts.disconnects();
+        long disconnects = store.scripts.disconnects();
         Futures.onDone(
                 PutRequest.probe(target),
                 room -> {
@@ -236,12 +229,12 @@ final class Producer {
             target.probing = false;
             target.probeRetry.succeeded();
         } else {
-            scripts.retryLater(target.probeRetry, () -> {
+            store.scripts.retryLater(target.probeRetry, () -> {
                 target.probing = false;
                 sendWaiting();
             });
         }
-        loop.execute(this::sendWaiting);
+        store.loop.execute(this::sendWaiting);
     }
 
     /** The outbox is closed by now. */

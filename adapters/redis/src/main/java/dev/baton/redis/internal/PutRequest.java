@@ -8,7 +8,6 @@ import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.internal.runtime.Futures;
-import dev.baton.session.internal.runtime.Loop;
 import dev.baton.session.internal.runtime.Retry;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -36,8 +35,7 @@ final class PutRequest {
     /** Completes normally once the request has an answer or an error. */
     final CompletableFuture<Void> settled = new CompletableFuture<>();
 
-    private final Loop loop;
-    private final ScriptRunner scripts;
+    private final StoreContext store;
     private final PutTarget target;
     private final List<Put> puts;
     private final long number;
@@ -47,14 +45,13 @@ final class PutRequest {
     private @Nullable ScriptReply answer;
     private @Nullable BatonException error;
 
-    PutRequest(Loop loop, ScriptRunner scripts, PutTarget target, List<Put> puts) {
-        this.loop = loop;
-        this.scripts = scripts;
+    PutRequest(StoreContext store, PutTarget target, List<Put> puts) {
+        this.store = store;
         this.target = target;
         this.puts = puts;
-        this.retry = scripts.newRetry();
+        this.retry = store.scripts.newRetry();
         this.number = ++target.lastNumber;
-        this.startedAt = loop.now();
+        this.startedAt = store.loop.now();
         this.previous = target.last;
         target.last = this;
     }
@@ -68,14 +65,14 @@ final class PutRequest {
         if (settled.isDone()) {
             return;
         }
-        if (loop.now() - startedAt > Partition.RECEIPT_LIFE.toNanos() / 2) {
-            fail(new BatonException("Redis stayed unavailable: " + scripts.lastFailure()));
+        if (store.loop.now() - startedAt > Partition.RECEIPT_LIFE.toNanos() / 2) {
+            fail(new BatonException("Redis stayed unavailable: " + store.scripts.lastFailure()));
             return;
         }
         Futures.onDone(
                 target.partition.runWithReceipt(Script.PUT, target.producer, arguments()), this::answered, failure -> {
                     if (failure instanceof TransientFailure) {
-                        scripts.retryLater(retry, this::resend);
+                        store.scripts.retryLater(retry, this::resend);
                     } else if (failure instanceof ClosedException closed) {
                         abandon(closed);
                     } else {

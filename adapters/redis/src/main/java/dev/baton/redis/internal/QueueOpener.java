@@ -41,11 +41,8 @@ final class QueueOpener {
 
     /** Repeats the call after each transient failure, until the queue is closed. */
     <R> CompletableFuture<R> retrying(Supplier<CompletableFuture<R>> call) {
-        return scripts.retrying(() -> closed ? CompletableFuture.failedFuture(closedError()) : call.get());
-    }
-
-    private ClosedException closedError() {
-        return new ClosedException("The queue at " + options.path() + " has been closed");
+        String why = "The queue at " + options.path() + " has been closed";
+        return scripts.retrying(() -> closed ? CompletableFuture.failedFuture(new ClosedException(why)) : call.get());
     }
 
     private static Settings checked(Settings settings) {

@@ -117,7 +117,7 @@ final class RedisEngine implements Engine {
             source.close();
             waits.add(source.ended);
         }
-        return CompletableFuture.allOf(waits.toArray(CompletableFuture<?>[]::new));
+        return Futures.allOf(waits);
     }
 
     @Override

@@ -76,7 +76,7 @@ final class RedisItemSource implements ItemSource {
                         workers = queue.partitions().stream()
                                 .map(partition -> new PartitionWorker(store, this, partition, queue.settings()))
                                 .toList();
-                        nextWorker = store.runtime().random().nextInt(workers.size());
+                        nextWorker = store.runtime.random().nextInt(workers.size());
                         demandChanged();
                     }
                 },
@@ -164,9 +164,7 @@ final class RedisItemSource implements ItemSource {
                 .allMatch(worker -> worker.canLeave() && (stage == Stage.CLOSING || worker.unsettled() == 0))) {
             stage = Stage.LEFT;
             Futures.onDone(
-                    CompletableFuture.allOf(
-                            workers.stream().map(PartitionWorker::leave).toArray(CompletableFuture<?>[]::new)),
-                    () -> {
+                    Futures.allOf(workers.stream().map(PartitionWorker::leave).toList()), () -> {
                         sink.stopped(failure);
                         ended.complete(null);
                     });

@@ -1,8 +1,6 @@
 package dev.baton.redis.internal;
 
 import dev.baton.queues.internal.Engine;
-import dev.baton.queues.internal.Outbox;
-import dev.baton.queues.internal.QueueOptions;
 import dev.baton.queues.internal.QueueRuntime;
 import dev.baton.session.internal.runtime.CallbackPool;
 import dev.baton.session.internal.runtime.Deadline;
@@ -19,7 +17,7 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** What the queues of one store share: its threads, its connection and its wake-ups. It makes their engines. */
-public final class StoreContext implements Engine.Factory {
+public final class StoreContext {
     private static final Duration CLOSE_LIMIT = Duration.ofSeconds(5);
 
     final SerialLoop loop = new SerialLoop();
@@ -30,7 +28,7 @@ public final class StoreContext implements Engine.Factory {
     final Set<RedisEngine> active = new LinkedHashSet<>();
 
     private final CallbackPool callbacks;
-    private final QueueRuntime runtime;
+    final QueueRuntime runtime;
 
     public StoreContext(LettuceClient lettuce, Duration claimTimeout, @Nullable Executor executor, Meters meters) {
         this.claimTimeout = claimTimeout;
@@ -40,22 +38,13 @@ public final class StoreContext implements Engine.Factory {
         wakeUps = new WakeUps(loop, scripts, lettuce, claimTimeout);
     }
 
-    @Override
-    public QueueRuntime runtime() {
-        return runtime;
-    }
-
-    @Override
-    public Engine create(QueueOptions options, Outbox outbox) {
-        return new RedisEngine(this, options, outbox);
-    }
-
-    public void checkOpen() {
+    public Engine.Factory engines() {
         scripts.checkOpen();
+        return new Engine.Factory(runtime, (options, outbox) -> new RedisEngine(this, options, outbox));
     }
 
     public void awaitConnected(Deadline deadline) throws InterruptedException {
-        checkOpen();
+        scripts.checkOpen();
         scripts.await(scripts::connect, deadline, "Cannot connect to Redis");
     }
 
@@ -69,7 +58,7 @@ public final class StoreContext implements Engine.Factory {
     }
 
     private CompletableFuture<Void> flush() {
-        return CompletableFuture.allOf(
-                List.copyOf(active).stream().map(RedisEngine::flush).toArray(CompletableFuture<?>[]::new));
+        return Futures.allOf(
+                List.copyOf(active).stream().map(RedisEngine::flush).toList());
     }
 }

@@ -61,8 +61,9 @@ final class WakeUps {
 
     private void subscribe() {
         Futures.onDone(
-                scripts.retrying(
-                        () -> scripts.connect().thenCompose(made -> open()).thenCompose(this::listen)),
+                scripts.retrying(() -> scripts.connect()
+                        .thenCompose(made -> scripts.call(lettuce::connectForMessages))
+                        .thenCompose(this::listen)),
                 this::keepAlive,
                 error -> {
                     started = false;
@@ -72,10 +73,6 @@ final class WakeUps {
                                 error.getMessage());
                     }
                 });
-    }
-
-    private CompletableFuture<StatefulRedisPubSubConnection<String, String>> open() {
-        return scripts.call(lettuce::connectForMessages);
     }
 
     private CompletableFuture<StatefulRedisPubSubConnection<String, String>> listen(

@@ -5,7 +5,6 @@ import static dev.baton.queues.internal.zk.store.Steps.done;
 
 import dev.baton.queues.QueueStats;
 import dev.baton.queues.internal.Counts;
-import dev.baton.queues.internal.Settings;
 import dev.baton.queues.internal.zk.store.ItemRange;
 import dev.baton.queues.internal.zk.store.Layout;
 import dev.baton.queues.internal.zk.store.QueueNodes;
@@ -22,17 +21,7 @@ import java.util.stream.IntStream;
 import org.apache.zookeeper.data.Stat;
 
 /** Counts a queue's items from the child counts of its segments and buckets, without listing any item. */
-final class ItemCounter {
-    private final QueueNodes queue;
-    private final Layout layout;
-    private final int partitions;
-
-    ItemCounter(QueueNodes queue, Settings settings) {
-        this.queue = queue;
-        this.layout = queue.layout();
-        this.partitions = settings.storedPartitions();
-    }
-
+record ItemCounter(QueueNodes queue, Layout layout, int partitions) {
     /**
      * The count is not one snapshot, but it never calls a queue empty that was not. Partitions are read before delayed
      * items and dead letters, so only an item that moves into a partition meanwhile can be missed. Such a move writes the

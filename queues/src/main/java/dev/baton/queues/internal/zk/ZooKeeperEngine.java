@@ -37,17 +37,8 @@ public final class ZooKeeperEngine implements Engine {
     }
 
     public static Factory on(Core core) {
-        return new Factory() {
-            @Override
-            public QueueRuntime runtime() {
-                return new QueueRuntime(core.loop(), core.callbacks(), core.random(), core.meters());
-            }
-
-            @Override
-            public Engine create(QueueOptions options, Outbox outbox) {
-                return new ZooKeeperEngine(core, options, outbox);
-            }
-        };
+        QueueRuntime runtime = new QueueRuntime(core.loop(), core.callbacks(), core.random(), core.meters());
+        return new Factory(runtime, (options, outbox) -> new ZooKeeperEngine(core, options, outbox));
     }
 
     @Override
@@ -80,7 +71,8 @@ public final class ZooKeeperEngine implements Engine {
         return QueueNodes.onAnySession(
                 core,
                 layout,
-                queue -> setup.open(queue).thenCompose(settings -> new ItemCounter(queue, settings).take()));
+                queue -> setup.open(queue)
+                        .thenCompose(settings -> new ItemCounter(queue, layout, settings.storedPartitions()).take()));
     }
 
     @Override

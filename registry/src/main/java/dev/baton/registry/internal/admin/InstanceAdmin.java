@@ -11,12 +11,10 @@ import dev.baton.session.BatonException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.internal.client.BlockingClient;
 import dev.baton.session.internal.client.Core;
-import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Paths;
 import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.Result;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -28,20 +26,10 @@ import org.apache.zookeeper.data.Stat;
  * Lists and removes instances across the whole registry for operators, on the caller's thread. It leaves alone any
  * node that is not an instance record.
  */
-public final class InstanceAdmin {
+public record InstanceAdmin(Core core, String base, BlockingClient client) {
     private static final int REMOVALS_PER_WRITE = 50;
 
     private record Found(String path, Stat stat, Instance instance) {}
-
-    private final Core core;
-    private final String base;
-    private final BlockingClient client;
-
-    public InstanceAdmin(Core core, String base, Duration timeout) {
-        this.core = core;
-        this.base = base;
-        this.client = new BlockingClient(core, Deadline.after(timeout));
-    }
 
     public List<ServiceRoute> routes(ApiAccess api) throws InterruptedException {
         RouteIndex index = new RouteIndex(api);

@@ -21,8 +21,8 @@ import java.util.List;
  */
 final class Ownership {
     private final RegistryOptions options;
-    private final String path;
-    private final String folder;
+    final String path;
+    final String folder;
     private String owner = "";
     private long since;
     /** The node's version after this provider's last write. Any other means an edit by hand or a lost write. */
@@ -33,14 +33,6 @@ final class Ownership {
         this.path = options.instancePath(key);
         this.folder = options.ownerPath(key);
         this.since = since;
-    }
-
-    String path() {
-        return path;
-    }
-
-    String folder() {
-        return folder;
     }
 
     void identifyAs(String uniqueId) {

@@ -45,11 +45,11 @@ public final class Provider implements Core.Observer, Reconciler.Listener {
         YIELD
     }
 
-    private final Core core;
-    private final RegistryOptions options;
+    final Core core;
+    final RegistryOptions options;
     private final RegistryMeters meters;
     private final Ownership ownership;
-    private final String path;
+    final String path;
     private final WaitingCallers callers = new WaitingCallers();
     private final Reconciler reconciler;
     private Subscription observation = () -> {};
@@ -61,18 +61,13 @@ public final class Provider implements Core.Observer, Reconciler.Listener {
     private boolean stored;
 
     /** On any thread. */
-    public Provider(
-            Core core,
-            RegistryOptions options,
-            RegistryMeters meters,
-            ServiceDescriptor descriptor,
-            Endpoint endpoint) {
-        this.core = core;
-        this.options = options;
-        this.meters = meters;
+    public Provider(Providers all, ServiceDescriptor descriptor, Endpoint endpoint) {
+        this.core = all.core;
+        this.options = all.options;
+        this.meters = all.meters;
         this.intent = new Instance(descriptor, endpoint, core.loop().wallMillis());
         this.ownership = new Ownership(options, intent.key(), intent.describedAt());
-        this.path = ownership.path();
+        this.path = ownership.path;
         this.reconciler = new Reconciler(core, ownership, this);
     }
 
@@ -290,7 +285,7 @@ public final class Provider implements Core.Observer, Reconciler.Listener {
         if (state != State.SUPERSEDED) {
             state = State.CLOSED;
         }
-        callers.ended().complete(state);
+        callers.ended.complete(state);
     }
 
     private boolean isLeaving() {

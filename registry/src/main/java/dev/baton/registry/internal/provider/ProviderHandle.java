@@ -8,9 +8,7 @@ import dev.baton.registry.ServiceDescriptor;
 import dev.baton.registry.internal.BlockingWaits;
 import dev.baton.registry.internal.model.Instance;
 import dev.baton.registry.internal.model.InstanceJson;
-import dev.baton.registry.internal.model.RegistryOptions;
 import dev.baton.session.InvalidInputException;
-import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.runtime.Text;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -19,17 +17,13 @@ import java.util.function.UnaryOperator;
 
 /** The user's side of a {@link Provider}. */
 public final class ProviderHandle implements Registration {
-    private final Core core;
-    private final RegistryOptions options;
     private final Provider provider;
     private final CompletableFuture<State> ended = new CompletableFuture<>();
     private volatile boolean closed;
 
-    public ProviderHandle(Core core, RegistryOptions options, Provider provider) {
-        this.core = core;
-        this.options = options;
+    public ProviderHandle(Provider provider) {
         this.provider = provider;
-        core.relay(provider.callers().ended(), ended);
+        provider.core.relay(provider.callers().ended, ended);
     }
 
     @Override
@@ -51,15 +45,15 @@ public final class ProviderHandle implements Registration {
     @Override
     public void update(Endpoint endpoint, Duration timeout) throws InterruptedException {
         checkSame("instance", endpoint().id(), endpoint.id());
-        InstanceJson.checkSize(descriptor(), endpoint, options);
+        InstanceJson.checkSize(descriptor(), endpoint, provider.options);
         change(now -> now.with(now.descriptor(), endpoint, 0), timeout);
     }
 
     @Override
     public void update(ServiceDescriptor descriptor, Duration timeout) throws InterruptedException {
         checkSame("service", descriptor().id(), descriptor.id());
-        InstanceJson.checkSize(descriptor, endpoint(), options);
-        change(now -> now.with(descriptor, now.endpoint(), core.loop().wallMillis()), timeout);
+        InstanceJson.checkSize(descriptor, endpoint(), provider.options);
+        change(now -> now.with(descriptor, now.endpoint(), provider.core.loop().wallMillis()), timeout);
     }
 
     @Override
@@ -70,7 +64,9 @@ public final class ProviderHandle implements Registration {
     private void change(UnaryOperator<Instance> edit, Duration timeout) throws InterruptedException {
         requireNonNull(timeout, "timeout");
         BlockingWaits.forChange(
-                BlockingWaits.onLoop(core, done -> provider.change(edit, done)), timeout, "The change to " + this);
+                BlockingWaits.onLoop(provider.core, done -> provider.change(edit, done)),
+                timeout,
+                "The change to " + this);
     }
 
     private static void checkSame(String kind, String id, String given) {
@@ -88,19 +84,20 @@ public final class ProviderHandle implements Registration {
     @Override
     public void deregister(Duration timeout) throws InterruptedException {
         closed = true;
-        BlockingWaits.forChange(BlockingWaits.onLoop(core, provider::remove), timeout, "The removal of " + this);
+        BlockingWaits.forChange(
+                BlockingWaits.onLoop(provider.core, provider::remove), timeout, "The removal of " + this);
     }
 
     @Override
     public void close() {
         if (!closed) {
             closed = true;
-            core.loop().execute(() -> provider.remove(new CompletableFuture<>()));
+            provider.core.loop().execute(() -> provider.remove(new CompletableFuture<>()));
         }
     }
 
     @Override
     public String toString() {
-        return Text.printable(options.instancePath(provider.intent().key()));
+        return Text.printable(provider.path);
     }
 }

@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The registrations that were made through one registry object. On the loop. */
 public final class Providers {
-    private final Core core;
-    private final RegistryOptions options;
-    private final RegistryMeters meters;
+    final Core core;
+    final RegistryOptions options;
+    final RegistryMeters meters;
     /** Includes those whose removal is still under way. */
     private final Set<Provider> running = new LinkedHashSet<>();
     /** The last set's providers, remembered so that repeating the call does not take a superseded id back. */
@@ -33,7 +33,7 @@ public final class Providers {
 
     public void start(Provider provider, CompletableFuture<Void> done) {
         running.add(provider);
-        Futures.onDone(provider.callers().ended(), () -> running.remove(provider));
+        Futures.onDone(provider.callers().ended, () -> running.remove(provider));
         provider.start(done);
     }
 
@@ -51,10 +51,7 @@ public final class Providers {
         wanted.forEach((key, instance) -> kept.put(key, set(kept.get(key), instance, newPart(parts))));
         lastSet = kept;
         surplus.forEach(provider -> provider.remove(newPart(parts)));
-        Futures.onDone(
-                CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new)),
-                all -> done.complete(null),
-                done::completeExceptionally);
+        Futures.onDone(Futures.allOf(parts), all -> done.complete(null), done::completeExceptionally);
         // A caller that gives up must not leave its waits behind.
         Futures.onDone(done, () -> parts.forEach(part -> part.cancel(false)));
     }
@@ -65,7 +62,7 @@ public final class Providers {
             existing.change(now -> now.with(instance.descriptor(), instance.endpoint(), millis), done);
             return existing;
         }
-        Provider provider = new Provider(core, options, meters, instance.descriptor(), instance.endpoint());
+        Provider provider = new Provider(this, instance.descriptor(), instance.endpoint());
         Provider earlier = lastSet.get(instance.key());
         if (earlier != null && earlier.state() == Registration.State.SUPERSEDED) {
             provider.rankAs(earlier);

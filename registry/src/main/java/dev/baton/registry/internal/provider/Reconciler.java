@@ -104,7 +104,7 @@ final class Reconciler {
             return;
         }
         // In any other step a look follows anyway, or is in flight and will show the change.
-        inSession.hold(session.watch(ownership.path(), WatchKind.DATA, event -> {
+        inSession.hold(session.watch(ownership.path, WatchKind.DATA, event -> {
             if (isSettled()) {
                 look();
             }
@@ -124,8 +124,8 @@ final class Reconciler {
     /** Companions first: if a takeover falls between the two reads, the list is stale and any write fails on it. */
     void look() {
         enter(Step.LOOKING);
-        Request.GetChildren list = new Request.GetChildren(ownership.folder(), false);
-        Request.GetData read = new Request.GetData(ownership.path(), true);
+        Request.GetChildren list = new Request.GetChildren(ownership.folder, false);
+        Request.GetData read = new Request.GetData(ownership.path, true);
         AtomicReference<Result<Request.Children>> listed = new AtomicReference<>(Result.failed(Code.CONNECTIONLOSS));
         Call<?> first = send(list, listed::set);
         Call<?> second = send(read, node -> {
@@ -135,8 +135,7 @@ final class Reconciler {
                 return;
             }
             try {
-                listener.saw(
-                        ObservedNodes.of(ownership.folder(), core.found(list, companions), core.found(read, node)));
+                listener.saw(ObservedNodes.of(ownership.folder, core.found(list, companions), core.found(read, node)));
             } catch (BatonException refusal) {
                 listener.refused(refusal);
             }
@@ -191,7 +190,7 @@ final class Reconciler {
     private boolean isRace(Code code, Op failed) {
         return switch (code) {
             case NONODE, NODEEXISTS, BADVERSION -> true;
-            case NOTEMPTY -> failed.path().equals(ownership.folder());
+            case NOTEMPTY -> failed.path().equals(ownership.folder);
             default -> false;
         };
     }

@@ -22,15 +22,13 @@ public final class WaitingCallers {
     }
 
     private final List<CompletableFuture<Void>> waiting = new ArrayList<>();
-    private final CompletableFuture<Registration.State> ended = new CompletableFuture<>();
+
+    /** On any thread. */
+    final CompletableFuture<Registration.State> ended = new CompletableFuture<>();
+
     private final AtomicReference<FirstWrite> firstWrite = new AtomicReference<>(FirstWrite.ALLOWED);
     private int unanswered;
     private boolean refusing;
-
-    /** On any thread. */
-    CompletableFuture<Registration.State> ended() {
-        return ended;
-    }
 
     /** Whether nothing was written and, from now on, nothing will be. On any thread. */
     public boolean forbidFirstWrite() {

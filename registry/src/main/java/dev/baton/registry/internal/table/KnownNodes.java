@@ -52,7 +52,7 @@ final class KnownNodes {
     }
 
     private final LiveRouteTable table;
-    private final VanishedEndpoints vanished;
+    final VanishedEndpoints vanished;
     private final RegistryMeters meters;
     private final Map<String, Folder> folders = new LinkedHashMap<>();
     private final Map<String, Map<String, @Nullable Instance>> edits = new LinkedHashMap<>();
@@ -144,10 +144,6 @@ final class KnownNodes {
     void skip(String path, @Nullable String why) {
         meters.badRecords.increment();
         LOG.warn("Skipping {}. {}", Text.printable(path), why);
-    }
-
-    void close() {
-        vanished.close();
     }
 
     private Known interpret(String path, @Nullable Known old, Result<Request.Node> result) {

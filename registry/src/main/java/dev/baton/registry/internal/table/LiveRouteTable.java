@@ -77,7 +77,7 @@ public final class LiveRouteTable implements RouteTable {
             gauges = meters.gauges(index::size, this::worstStaleness);
             fellBehind();
             follower.start();
-            return follower.loaded();
+            return follower.loaded;
         });
     }
 
@@ -87,7 +87,7 @@ public final class LiveRouteTable implements RouteTable {
         synchronized (lock) {
             event = index.apply(service, edits, step -> log.add(step, now));
         }
-        if (event.isPresent() && follower.loaded().isDone()) {
+        if (event.isPresent() && follower.loaded.isDone()) {
             listeners.forEach(listener -> listener.accept(event.get()));
             meters.count(event.get());
         }

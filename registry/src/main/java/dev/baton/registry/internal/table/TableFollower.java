@@ -34,7 +34,7 @@ final class TableFollower implements Core.Observer, NodeFetcher.Listener {
     private final KnownNodes knownNodes;
     private final Retry retry;
     private final PendingReads pending = new PendingReads();
-    private final CompletableFuture<Void> loaded = new CompletableFuture<>();
+    final CompletableFuture<Void> loaded = new CompletableFuture<>();
     private final Scope watches = new Scope();
     private Subscription observation = () -> {};
     /** Null while cut off. */
@@ -48,10 +48,6 @@ final class TableFollower implements Core.Observer, NodeFetcher.Listener {
         this.table = table;
         this.knownNodes = knownNodes;
         this.retry = core.newRetry(Backoff.REPAIR);
-    }
-
-    CompletableFuture<Void> loaded() {
-        return loaded;
     }
 
     void start() {
@@ -69,7 +65,7 @@ final class TableFollower implements Core.Observer, NodeFetcher.Listener {
             endFetcher();
             observation.close();
             watches.reset();
-            knownNodes.close();
+            knownNodes.vanished.close();
             table.closed();
             loaded.completeExceptionally(why);
         }

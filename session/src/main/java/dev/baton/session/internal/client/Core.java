@@ -265,9 +265,7 @@ public final class Core {
             loop.execute(() -> {
                 List<CompletableFuture<?>> owed = new ArrayList<>();
                 observers.forEach(observer -> owed.add(observer.flush().toCompletableFuture()));
-                Futures.onDone(
-                        CompletableFuture.allOf(owed.toArray(CompletableFuture<?>[]::new)),
-                        () -> flushed.complete(null));
+                Futures.onDone(Futures.allOf(owed), () -> flushed.complete(null));
             });
         });
         return flushed;

@@ -37,8 +37,8 @@ public final class LineListing {
     }
 
     /** The contenders at the path, first to last. */
-    public static List<ContenderName> names(BlockingClient errand, String path) throws InterruptedException {
-        List<ContenderName> names = ContenderName.parseAll(errand.children(path));
+    public static List<ContenderName> names(BlockingClient client, String path) throws InterruptedException {
+        List<ContenderName> names = ContenderName.parseAll(client.children(path));
         // A downgraded reader shares its writer's number, and stands behind it.
         names.sort(Comparator.comparingInt(ContenderName::sequence)
                 .thenComparing(name -> name.role().isShared()));
@@ -46,9 +46,9 @@ public final class LineListing {
     }
 
     /** The first contenders at the path, up to a limit. */
-    public static List<Participant> list(BlockingClient errand, String path, int limit) throws InterruptedException {
-        List<ContenderName> names = names(errand, path).stream().limit(limit).toList();
-        Map<String, Request.Node> nodes = errand.nodes(
+    public static List<Participant> list(BlockingClient client, String path, int limit) throws InterruptedException {
+        List<ContenderName> names = names(client, path).stream().limit(limit).toList();
+        Map<String, Request.Node> nodes = client.nodes(
                 names.stream().map(name -> Paths.child(path, name.name())).toList());
         List<Participant> participants = new ArrayList<>();
         boolean onlyReadersSoFar = true;

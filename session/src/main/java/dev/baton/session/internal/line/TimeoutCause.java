@@ -23,7 +23,7 @@ public final class TimeoutCause {
 
     /** Finds the holders. */
     public interface Lookup {
-        List<Participant> holders(BlockingClient errand) throws InterruptedException;
+        List<Participant> holders(BlockingClient client) throws InterruptedException;
     }
 
     private TimeoutCause() {}

@@ -41,7 +41,7 @@ public final class GuardedWrite {
     public static void apply(List<LeasedGrant> grants, Writes writes, Duration timeout) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
         GuardedWrite write = new GuardedWrite(grants, ((WriteList) writes).ops());
-        write.start().await(deadline, "The write to " + write.subject());
+        write.start().await(deadline, "The write to " + write.request.subject());
     }
 
     /** Starts the write without blocking. Thread-safe. */
@@ -102,9 +102,5 @@ public final class GuardedWrite {
                 .findFirst()
                 .map(LeasedGrant::lost)
                 .orElse(null);
-    }
-
-    private String subject() {
-        return request.ops().get(request.ops().size() - 1).path();
     }
 }

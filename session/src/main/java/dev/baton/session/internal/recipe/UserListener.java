@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Carries what the loop reports to one user's listener, in order and off the loop. */
-public final class UserListener<T> implements Consumer<T> {
+public final class UserListener<T> implements Consumer<T>, Subscription {
     private final Core core;
     private final Consumer<T> listener;
     private final OrderedExecutor inOrder;
@@ -30,10 +30,13 @@ public final class UserListener<T> implements Consumer<T> {
             membership = group.add(this);
             present.get().forEach(this);
         });
-        return () -> {
-            closed = true;
-            core.loop().execute(() -> membership.close());
-        };
+        return this;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        core.loop().execute(() -> membership.close());
     }
 
     @Override

@@ -1,6 +1,9 @@
 package dev.baton.session.internal.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.baton.session.BatonException;
+import dev.baton.session.InvalidInputException;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -36,6 +39,21 @@ public final class Deadline {
     /** The duration in nanoseconds, clamped so that it can be added to a clock reading. */
     public static long nanos(Duration duration) {
         return duration.isNegative() ? 0 : (duration.compareTo(LONGEST) > 0 ? LONGEST : duration).toNanos();
+    }
+
+    /** As {@link #nanos}, for a setting that must not be negative. */
+    public static long checkedNanos(String name, Duration time) {
+        if (requireNonNull(time, name).isNegative()) {
+            throw new InvalidInputException(name + " must not be negative, but is " + Text.of(time));
+        }
+        return nanos(time);
+    }
+
+    /** For a blocking call that may return without waiting, and must notice an interrupt all the same. */
+    public static void checkInterrupt() throws InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
     }
 
     public long nanosLeft() {

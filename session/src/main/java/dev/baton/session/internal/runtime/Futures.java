@@ -1,6 +1,7 @@
 package dev.baton.session.internal.runtime;
 
 import dev.baton.session.BatonException;
+import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -46,6 +47,11 @@ public final class Futures {
     /** Runs the action when the stage ends, either way. */
     public static void onDone(CompletionStage<?> stage, Runnable action) {
         onDone(stage, value -> action.run(), error -> action.run());
+    }
+
+    /** Completes once all have, and fails if any has failed. */
+    public static CompletableFuture<Void> allOf(Collection<? extends CompletableFuture<?>> futures) {
+        return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new));
     }
 
     /** Starts work on the loop from any thread, and follows its result. */

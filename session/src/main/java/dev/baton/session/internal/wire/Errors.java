@@ -62,8 +62,7 @@ public final class Errors {
 
     public static OutcomeUnknownException unknown(Request.Write write) {
         return new OutcomeUnknownException(
-                "The write to " + write.ops().get(write.ops().size() - 1).path()
-                        + " was sent, but the connection ended before an answer came");
+                "The write to " + write.subject() + " was sent, but the connection ended before an answer came");
     }
 
     private static String describe(Request<?> request, Result<?> result) {

@@ -19,6 +19,11 @@ public sealed interface Request<T> {
         public String path() {
             return ops.get(0).path();
         }
+
+        /** The node to name in a message: the last one, since guards come first. */
+        public String subject() {
+            return ops.get(ops.size() - 1).path();
+        }
     }
 
     /** Leaves no watch on a missing node. */

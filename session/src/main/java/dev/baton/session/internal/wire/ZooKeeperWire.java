@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.curator.framework.api.ACLProvider;
+import org.apache.zookeeper.AsyncCallback.VoidCallback;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.OpResult;
 import org.apache.zookeeper.WatchedEvent;
@@ -98,14 +99,9 @@ public final class ZooKeeperWire implements Wire {
 
     private void nodeChanged(WatchKind kind, WatchedEvent event) {
         if (event.getType() != EventType.None) {
-            requireNonNull(session)
-                    .nodeChanged(
-                            kind,
-                            new WatchedEvent(
-                                    event.getType(),
-                                    event.getState(),
-                                    Paths.below(chroot, event.getPath()),
-                                    event.getZxid()));
+            String path = Paths.below(chroot, event.getPath());
+            WatchedEvent belowChroot = new WatchedEvent(event.getType(), event.getState(), path, event.getZxid());
+            requireNonNull(session).nodeChanged(kind, belowChroot);
         }
     }
 
@@ -146,17 +142,11 @@ public final class ZooKeeperWire implements Wire {
         } else if (request instanceof Request.GetMany read) {
             readMany(read.paths(), reply);
         } else if (request instanceof Request.Sync) {
-            handle.sync(path, (rc, p, c) -> reply.accept(Result.of(rc, () -> true)), null);
+            handle.sync(path, done(reply), null);
         } else if (request instanceof Request.WatchTree) {
-            handle.watchTree(
-                    path,
-                    requireNonNull(watchers.get(WatchKind.TREE)),
-                    (rc, p, c) -> reply.accept(Result.of(rc, () -> true)));
+            handle.watchTree(path, requireNonNull(watchers.get(WatchKind.TREE)), done(reply));
         } else if (request instanceof Request.UnwatchTree) {
-            handle.unwatchTree(
-                    path,
-                    requireNonNull(watchers.get(WatchKind.TREE)),
-                    (rc, p, c) -> reply.accept(Result.of(rc, () -> true)));
+            handle.unwatchTree(path, requireNonNull(watchers.get(WatchKind.TREE)), done(reply));
         } else {
             throw new IllegalArgumentException("Unknown request " + request);
         }
@@ -175,6 +165,10 @@ public final class ZooKeeperWire implements Wire {
                                         .map(ZooKeeperWire::readResult)
                                         .toList())),
                 null);
+    }
+
+    private static VoidCallback done(Consumer<Result<?>> reply) {
+        return (rc, p, c) -> reply.accept(Result.of(rc, () -> true));
     }
 
     private static Result<Request.Node> readResult(OpResult result) {

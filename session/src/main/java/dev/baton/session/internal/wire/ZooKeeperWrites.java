@@ -11,16 +11,7 @@ import org.apache.zookeeper.ZooKeeper;
 import org.jspecify.annotations.Nullable;
 
 /** Turns Baton's write operations into calls on a handle: a lone one as a plain request, several as a multi. */
-final class ZooKeeperWrites {
-    private final ZooKeeper handle;
-    private final String chroot;
-    private final ACLProvider acls;
-
-    ZooKeeperWrites(ZooKeeper handle, String chroot, ACLProvider acls) {
-        this.handle = handle;
-        this.chroot = chroot;
-        this.acls = acls;
-    }
+record ZooKeeperWrites(ZooKeeper handle, String chroot, ACLProvider acls) {
 
     void createPersistent(String fullPath) {
         handle.create(

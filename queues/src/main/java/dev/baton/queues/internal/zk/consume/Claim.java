@@ -71,10 +71,6 @@ final class Claim {
         unsettled = entries.size();
     }
 
-    boolean isSuspect() {
-        return range.isSuspect();
-    }
-
     /** Gives back a range that was claimed but cannot be read. */
     static void giveBackUnread(Holder holder, ItemRange range) {
         Layout layout = holder.queue().layout();
@@ -117,7 +113,7 @@ final class Claim {
                 items.add(entry);
             }
         }
-        if (!items.isEmpty() && isSuspect()) {
+        if (!items.isEmpty() && range.isSuspect()) {
             holder.sink().offerFirst(items.get(0));
         } else if (!items.isEmpty()) {
             holder.sink().offer(items);

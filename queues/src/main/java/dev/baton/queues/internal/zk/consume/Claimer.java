@@ -122,7 +122,7 @@ final class Claimer implements Claim.Listener {
                 return;
             }
             openClaims++;
-            hasSuspect |= claim.isSuspect();
+            hasSuspect |= range.isSuspect();
             // Items that were given back since the look are older than these, which must not overtake them.
             boolean overtakes =
                     !holder.settings().isOrdered() && holder.pending().holdsRelease();

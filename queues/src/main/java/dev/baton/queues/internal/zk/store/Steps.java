@@ -1,6 +1,7 @@
 package dev.baton.queues.internal.zk.store;
 
 import dev.baton.session.BatonException;
+import dev.baton.session.internal.runtime.Futures;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -16,7 +17,7 @@ public final class Steps {
     /** Runs the step on all inputs at once. */
     public static <A, B> CompletableFuture<List<B>> atOnce(List<A> inputs, Function<A, CompletableFuture<B>> step) {
         List<CompletableFuture<B>> steps = inputs.stream().map(step).toList();
-        return CompletableFuture.allOf(steps.toArray(CompletableFuture<?>[]::new))
+        return Futures.allOf(steps)
                 .thenApply(none -> steps.stream().map(CompletableFuture::join).toList());
     }
 

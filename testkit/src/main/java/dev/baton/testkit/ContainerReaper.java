@@ -11,10 +11,10 @@ import org.apache.zookeeper.server.RequestRecord;
 import org.apache.zookeeper.server.ZooKeeperServer;
 
 /** ZooKeeper's own sweep of empty containers and lapsed TTL nodes, which can also be run on demand. */
-final class Reaper extends ContainerManager {
+final class ContainerReaper extends ContainerManager {
     private final ZooKeeperServer server;
 
-    Reaper(ZooKeeperServer server) {
+    ContainerReaper(ZooKeeperServer server) {
         super(
                 server.getZKDatabase(),
                 into(server),
@@ -26,7 +26,7 @@ final class Reaper extends ContainerManager {
     /** Returns once each node that was due at the start is gone, or in use again. */
     void sweep() {
         Set<String> due = new HashSet<>(getCandidates());
-        Threads.await("the server to remove empty containers", () -> {
+        TestThreads.await("the server to remove empty containers", () -> {
             due.retainAll(getCandidates());
             // Asking again covers a container that was in use for just the moment of the last attempt.
             for (String path : due) {

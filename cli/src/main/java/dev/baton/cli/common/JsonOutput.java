@@ -6,11 +6,11 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.UncheckedIOException;
 
 /** Writes records as JSON. Everything outside printable ASCII is escaped, so the text is safe on a terminal too. */
-public final class Json {
+public final class JsonOutput {
     private static final JsonMapper MAPPER =
             JsonMapper.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
 
-    private Json() {}
+    private JsonOutput() {}
 
     public static String of(Object value) {
         try {

@@ -9,7 +9,7 @@ import org.apache.zookeeper.ClientCnxn;
 import org.jspecify.annotations.Nullable;
 
 /** One client connection through a link. It follows ZooKeeper's protocol far enough to count and to lose messages. */
-final class Connection {
+final class LinkConnection {
     private record Doomed(int xid, SeenRequest request, Loss loss) {}
 
     // A handshake's reply starts with the protocol version and the timeout.
@@ -26,7 +26,7 @@ final class Connection {
     private boolean handshakeSent;
     private boolean handshakeAnswered;
 
-    Connection(Link link, Socket client, int serverNumber, int serverPort) {
+    LinkConnection(Link link, Socket client, int serverNumber, int serverPort) {
         this.link = link;
         this.client = client;
         this.serverPort = serverPort;
@@ -35,14 +35,14 @@ final class Connection {
     }
 
     void start() {
-        Threads.start("link-from-client", () -> {
+        TestThreads.start("link-from-client", () -> {
             requests.readFrom(client, this::admitRequest);
             // A client that gave up on a stalled connect must not have its handshake turn up later.
             if (!server.isConnected() && doomed == null) {
                 end();
             }
         });
-        Threads.start("link-to-server", () -> {
+        TestThreads.start("link-to-server", () -> {
             requests.deliverTo(this::connect);
             end();
         });
@@ -72,8 +72,8 @@ final class Connection {
         client.setTcpNoDelay(true);
         server.setTcpNoDelay(true);
         server.connect(Ports.address(serverPort));
-        Threads.start("link-from-server", () -> replies.readFrom(server, this::admitReply));
-        Threads.start("link-to-client", () -> {
+        TestThreads.start("link-from-server", () -> replies.readFrom(server, this::admitReply));
+        TestThreads.start("link-to-client", () -> {
             replies.deliverTo(() -> client);
             end();
         });

@@ -7,10 +7,10 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** Starting and waiting. Waits are bounded and outlast an interrupt, so that a timed-out test still cleans up. */
-final class Threads {
+final class TestThreads {
     static final Duration PATIENCE = Duration.ofSeconds(60);
 
-    private Threads() {}
+    private TestThreads() {}
 
     static Thread start(String name, Runnable work) {
         Thread thread = new Thread(work, "baton-testkit-" + name);
