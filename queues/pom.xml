@@ -23,6 +23,12 @@
       <artifactId>baton-session</artifactId>
     </dependency>
     <dependency>
+      <!-- Only JsonCodec uses it. -->
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>dev.baton</groupId>
       <artifactId>baton-testkit</artifactId>
       <scope>test</scope>

@@ -16,7 +16,8 @@ public interface Codec<T> {
     /** Throwing refuses the put. The array must not be changed afterwards. */
     byte[] encode(T item) throws Exception;
 
-    /** Throwing makes the item a dead letter at once, with its bytes intact. */
+    /** An exception makes the item a dead letter at once, with its bytes intact. An {@link Error}, which says more about the
+     * process than about the item, is an ordinary failed attempt. */
     T decode(byte[] bytes) throws Exception;
 
     /** Bytes as they are. */
@@ -36,7 +37,7 @@ public interface Codec<T> {
                 bytes -> UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
     }
 
-    /** A codec from its two halves, such as a JSON mapper's. */
+    /** A codec from its two halves. For JSON there is {@link JsonCodec}. */
     static <T> Codec<T> of(Conversion<T, byte[]> encoder, Conversion<byte[], T> decoder) {
         requireNonNull(encoder, "encoder");
         requireNonNull(decoder, "decoder");

@@ -1,6 +1,7 @@
 package dev.baton.queues;
 
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -15,6 +16,11 @@ public interface Delivery<T> {
     String id();
 
     Optional<String> key();
+
+    int priority();
+
+    /** The headers that it was put with. Immutable. */
+    Map<String, String> headers();
 
     /** Counts from 1. A consumer that dies uses up one attempt of each item that it had claimed, started or not. */
     int attempt();

@@ -26,4 +26,16 @@ public interface PolledDelivery<T> extends Delivery<T> {
      * @param error what went wrong, for the dead letter
      */
     void retry(String error, Duration timeout) throws InterruptedException;
+
+    /** Has the item come back after the delay, with no attempt used. Fails as {@link #ack} does. */
+    void retryLater(Duration delay, Duration timeout) throws InterruptedException;
+
+    /** Makes the item a dead letter, whatever attempts it has left. Fails as {@link #ack} does. */
+    void deadLetter(String error, Duration timeout) throws InterruptedException;
+
+    /**
+     * Does what would be done had a handler thrown this, so {@link DoNotRetryException} and {@link RetryLaterException}
+     * count. Fails as {@link #ack} does.
+     */
+    void fail(Throwable thrown, Duration timeout) throws InterruptedException;
 }

@@ -18,4 +18,12 @@ public interface QueueSettings {
     Duration longestBackoff();
 
     Optional<Duration> deadLetterRetention();
+
+    /** How many levels of priority it has: 1 if it has none. */
+    int priorities();
+
+    Optional<Duration> deduplicationWindow();
+
+    /** How many de-duplication ids it remembers at most. */
+    int deduplicationLimit();
 }

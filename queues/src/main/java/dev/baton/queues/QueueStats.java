@@ -21,6 +21,9 @@ public interface QueueStats {
     /** How long the oldest ready item has been in line, or zero if none is. */
     Duration oldestAge();
 
+    /** See {@link QueueControl#pause}. */
+    boolean isPaused();
+
     /** Whether nothing is ready, in flight or delayed. An item that is moving never makes this true. */
     default boolean isEmpty() {
         return ready() + inFlight() + delayed() == 0;

@@ -34,6 +34,9 @@ public interface WorkQueue<T> extends AutoCloseable {
     /** The largest encoded item: 500 KiB. */
     int MAX_ITEM_BYTES = 500 << 10;
 
+    /** The most levels of priority that a queue can have. */
+    int MAX_PRIORITIES = 10;
+
     /**
      * Starts describing a queue on ZooKeeper.
      *
@@ -43,7 +46,7 @@ public interface WorkQueue<T> extends AutoCloseable {
         return new QueueBuilder<>(Paths.checked(path), codec, ZooKeeperEngine.on(Core.of(session)));
     }
 
-    /** As {@link #put(Object, PutOptions, Duration)}, with no key and no delay. */
+    /** As {@link #put(Object, PutOptions, Duration)}, with {@link PutOptions#NONE}. */
     default String put(T item, Duration timeout) throws InterruptedException {
         return put(item, PutOptions.NONE, timeout);
     }
@@ -51,17 +54,26 @@ public interface WorkQueue<T> extends AutoCloseable {
     /**
      * Stores an item behind this instance's earlier ones. After an interrupt it may or may not be stored.
      *
-     * @return the item's id
+     * @return the item's id, or the first item's if its de-duplication id makes it a repeat
      * @throws QueueFullException if the queue stayed at its capacity; the item is not stored
      * @throws DeadlineExceededException if the store was out of reach; the item is not stored
      * @throws OutcomeUnknownException if the item was sent and no answer came; it is stored once, ahead of this
      *     instance's later puts, or not at all
-     * @throws LimitExceededException if it is larger than {@link #MAX_ITEM_BYTES}
-     * @throws InvalidInputException if the codec refuses it, or it has a key and the queue has no partitions
+     * @throws LimitExceededException if it is larger than {@link #MAX_ITEM_BYTES}, or the queue remembers as many
+     *     de-duplication ids as it may
+     * @throws InvalidInputException if the codec refuses it, or it has a key, a priority or a de-duplication id that the
+     *     queue was not made for
      */
     String put(T item, PutOptions options, Duration timeout) throws InterruptedException;
 
-    /** As {@link #putAsync(Object, PutOptions)}, with no key and no delay. */
+    /**
+     * As {@link #put}, and also says whether it was a repeat.
+     *
+     * @throws InvalidInputException if the options have no de-duplication id
+     */
+    PutResult putIfAbsent(T item, PutOptions options, Duration timeout) throws InterruptedException;
+
+    /** As {@link #putAsync(Object, PutOptions)}, with {@link PutOptions#NONE}. */
     default CompletableFuture<String> putAsync(T item) {
         return putAsync(item, PutOptions.NONE);
     }
@@ -74,7 +86,7 @@ public interface WorkQueue<T> extends AutoCloseable {
      */
     CompletableFuture<String> putAsync(T item, PutOptions options);
 
-    /** As {@link #putAll(Collection, PutOptions, Duration)}, with no key and no delay. */
+    /** As {@link #putAll(Collection, PutOptions, Duration)}, with {@link PutOptions#NONE}. */
     default List<String> putAll(Collection<? extends T> items, Duration timeout) throws InterruptedException {
         return putAll(items, PutOptions.NONE, timeout);
     }
@@ -83,13 +95,24 @@ public interface WorkQueue<T> extends AutoCloseable {
      * Stores items in order. All are encoded and checked before any is sent, but they are not one transaction.
      *
      * @return their ids
+     * @throws InvalidInputException if the options have a de-duplication id, which names one item
      * @throws IncompletePutException if only the first few are known to be stored; otherwise as {@link #put}
      */
     List<String> putAll(Collection<? extends T> items, PutOptions options, Duration timeout)
             throws InterruptedException;
 
     /**
-     * Starts handling items in the background, and carries on across lost connections and sessions.
+     * Deletes an item that is still waiting out the delay that it was put with, and frees its place and its de-duplication
+     * id. The cost does not grow with the backlog.
+     *
+     * @return true if the item will never run; false if it may run or has run, or was cancelled before
+     * @throws OutcomeUnknownException if it was sent and no answer came in time
+     */
+    boolean cancel(String id, Duration timeout) throws InterruptedException;
+
+    /**
+     * Starts handling items in the background, and carries on across lost connections and sessions. Its threads are daemons,
+     * so a program that does nothing else must wait, as for {@link QueueConsumer#whenStopped}.
      *
      * @param concurrency how many handlers may run at a time, from 1 to 10,000
      */
@@ -110,6 +133,14 @@ public interface WorkQueue<T> extends AutoCloseable {
      */
     Optional<PolledDelivery<T>> poll(Duration timeout) throws InterruptedException;
 
+    /**
+     * As {@link #poll}, but it waits only for the store's answer, and not for an item to arrive.
+     *
+     * @return empty if no item could be claimed
+     * @throws DeadlineExceededException if the store has not answered in time
+     */
+    Optional<PolledDelivery<T>> tryPoll(Duration timeout) throws InterruptedException;
+
     /** Counts the items now in the store. */
     QueueStats stats(Duration timeout) throws InterruptedException;
 
@@ -124,6 +155,9 @@ public interface WorkQueue<T> extends AutoCloseable {
     /** The items that have been given up on. Nothing is sent until it is used. */
     DeadLetters deadLetters();
 
+    /** Pausing, peeking, purging and the like. Nothing is sent until it is used. */
+    QueueControl control();
+
     /**
      * Closes this instance's consumers, counts its unsettled polled deliveries as failed attempts, and gives waiting puts
      * up to 5 seconds. Called from one of its handlers, it does not wait for any handler. The stored queue stays. Safe to
@@ -136,7 +170,8 @@ public interface WorkQueue<T> extends AutoCloseable {
      * The options of a queue. Each setter refuses a bad value at once. Not thread-safe, and not for users to implement.
      *
      * <p>The first client stores the {@link QueueSettings} with the queue. Later clients take the stored value of each one
-     * that they leave unset, and are refused with an {@link IncompatibleException} if they set another.
+     * that they leave unset, and are refused with an {@link IncompatibleException} if they set another. {@link
+     * QueueControl#updateSettings} changes some of them later.
      *
      * @param <T> the type of the items
      */
@@ -146,6 +181,24 @@ public interface WorkQueue<T> extends AutoCloseable {
          * it in place, and all items of one key share a partition.
          */
         Builder<T> partitions(int count);
+
+        /**
+         * Gives the queue 1 to 10 levels of priority, from 0, the default, up to the most urgent. Each level is first in,
+         * first out, and is served only while no higher one has an item ready. Not with {@link #partitions}.
+         */
+        Builder<T> priorities(int levels);
+
+        /**
+         * How long after a put its {@link PutOptions#withDeduplicationId de-duplication id} stays taken, whether or not the
+         * item has been handled: up to 366 days. Without a window, a put with such an id is refused.
+         */
+        Builder<T> deduplicationWindow(Duration window);
+
+        /**
+         * How many de-duplication ids the queue remembers at most: 1,000,000 by default. None is forgotten early, so at the
+         * limit a put with a new one is refused.
+         */
+        Builder<T> deduplicationLimit(int ids);
 
         /** The most items that may be ready, in flight or delayed; one deleted by hand may still count. No limit by default. */
         Builder<T> capacity(int items);
@@ -165,10 +218,20 @@ public interface WorkQueue<T> extends AutoCloseable {
          */
         Builder<T> handlingLimit(Duration limit);
 
+        /**
+         * Takes the stored attempts, backoff, capacity and retention even where this builder sets others, which then serve
+         * only to create the queue. With this, clients of two versions can run together while such a setting is changed.
+         */
+        Builder<T> acceptStoredSettings();
+
         /** Never creates the queue. Using one that does not exist fails with {@link InvalidInputException}. */
         Builder<T> mustExist();
 
-        /** Returns at once. The store is first contacted on first use. */
+        /**
+         * Returns at once. The store is first contacted on first use.
+         *
+         * @throws InvalidInputException if it has both priorities and partitions
+         */
         WorkQueue<T> build();
     }
 
@@ -179,7 +242,10 @@ public interface WorkQueue<T> extends AutoCloseable {
      */
     @FunctionalInterface
     interface Handler<T> {
-        /** Returning acknowledges the item. Throwing anything counts as a failed attempt. */
+        /**
+         * Returning acknowledges the item. Throwing counts as a failed attempt, unless a {@link DoNotRetryException} or a
+         * {@link RetryLaterException} says otherwise.
+         */
         void handle(Delivery<T> delivery) throws Exception;
     }
 
@@ -190,7 +256,7 @@ public interface WorkQueue<T> extends AutoCloseable {
      */
     @FunctionalInterface
     interface AsyncHandler<T> {
-        /** A stage that completes acknowledges the item. One that fails, or throwing, counts as a failed attempt. */
+        /** A stage that completes acknowledges the item. One that fails, or throwing, counts as it does for a {@link Handler}. */
         CompletionStage<?> handle(Delivery<T> delivery) throws Exception;
     }
 }

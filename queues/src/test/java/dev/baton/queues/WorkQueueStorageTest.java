@@ -10,6 +10,7 @@ import dev.baton.queues.internal.Item;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.Put;
 import dev.baton.queues.internal.QueueOptions;
+import dev.baton.queues.internal.SettingValues;
 import dev.baton.queues.internal.zk.ZooKeeperEngine;
 import dev.baton.session.AccessDeniedException;
 import dev.baton.session.Grant;
@@ -22,7 +23,6 @@ import dev.baton.testkit.SeenRequest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -332,8 +332,8 @@ class WorkQueueStorageTest extends ZooKeeperFixture {
         String source = zooKeeper.client().create().forPath(path + "/dead/letter");
         Engine.Factory engines = ZooKeeperEngine.on(Core.of(linked().session));
         AtomicReference<Engine> engine = new AtomicReference<>();
-        Outbox outbox = new Outbox(engines.runtime(), path, () -> engine.get().putsWaiting(), count -> {});
-        engine.set(engines.create().apply(new QueueOptions(path, Map.of(), null, true), outbox));
+        Outbox outbox = new Outbox(engines.runtime(), path, () -> engine.get().putsWaiting(), count -> {}, () -> {});
+        engine.set(engines.create().apply(new QueueOptions(path, SettingValues.NONE, null, true, false), outbox));
         Item item = new Item("0".repeat(24), null, 0, 0, "requeued".getBytes(UTF_8));
 
         assertThat(outbox.store(List.of(Put.move(item, source), Put.move(item, source)), Deadline.after(LONG)))

@@ -1,7 +1,9 @@
 package dev.baton.queues.internal;
 
+import dev.baton.session.BatonException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Loop;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -17,8 +19,21 @@ public record BlockingRead(Loop loop, String path, Deadline deadline) {
                 .result());
     }
 
+    /** For a call that no other caller shares. If this one gives up, the call's future is cancelled on the loop. */
+    <R> R runAlone(Supplier<CompletableFuture<R>> call, Supplier<BatonException> late) throws InterruptedException {
+        CompletableFuture<Started<R>> started = CompletableFuture.supplyAsync(() -> new Started<>(call.get()), loop);
+        try {
+            return deadline.valueOf(deadline.valueOf(started, late).result(), late);
+        } finally {
+            loop.execute(() -> Futures.onDone(started, begun -> begun.result().cancel(false), error -> {}));
+        }
+    }
+
     public <R> R await(CompletableFuture<R> step) throws InterruptedException {
-        return deadline.valueOf(
-                step, () -> new DeadlineExceededException("Cannot read the queue at " + path + " within " + deadline));
+        return deadline.valueOf(step, this::late);
+    }
+
+    DeadlineExceededException late() {
+        return new DeadlineExceededException("Cannot read the queue at " + path + " within " + deadline);
     }
 }

@@ -14,6 +14,7 @@ public interface ClaimedItem {
     /** The item, whose count of attempts leaves out the present one. Thread-safe. */
     Item item();
 
+    /** The queue's settings as they were last seen. */
     Settings settings();
 
     /** Whether the claim stands. Thread-safe, and with no I/O. */
@@ -21,8 +22,12 @@ public interface ClaimedItem {
 
     void ack(Done done);
 
-    /** Counts this attempt, and has the item delivered again after the delay. */
-    void retry(long delayMillis, Done done);
+    /**
+     * Has the item delivered again after the delay, which may be longer than the longest backoff.
+     *
+     * @param next the item as it is to be stored, with its attempts and its last error
+     */
+    void retry(Item next, long delayMillis, Done done);
 
     /** Counts this attempt, and makes the item a dead letter. */
     void deadLetter(String error, Done done);

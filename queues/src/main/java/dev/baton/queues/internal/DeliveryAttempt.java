@@ -3,6 +3,7 @@ package dev.baton.queues.internal;
 import dev.baton.queues.Delivery;
 import dev.baton.session.Subscription;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,16 @@ class DeliveryAttempt<T> implements Delivery<T> {
     @Override
     public Optional<String> key() {
         return Optional.ofNullable(claimed.item().key());
+    }
+
+    @Override
+    public int priority() {
+        return claimed.item().priority();
+    }
+
+    @Override
+    public Map<String, String> headers() {
+        return claimed.item().headers();
     }
 
     @Override

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,7 +37,6 @@ abstract class Dispatcher<T> implements ItemSink {
 
     private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
     private static final long WAITING_BYTES = 8 << 20;
-    private static final int ERROR_CHARS = 2_000;
 
     /** What a queue instance gives each of its consumers. */
     record Context<T>(QueueRuntime runtime, QueueOptions options, Codec<T> codec, Engine engine, QueueMeters meters) {}
@@ -55,7 +55,7 @@ abstract class Dispatcher<T> implements ItemSink {
     private volatile boolean stopping;
     private @Nullable ItemSource source;
     private boolean sourceStopped;
-    private @Nullable BatonException failure;
+    private volatile @Nullable BatonException failure;
     private boolean waitTimerSet;
 
     Dispatcher(Context<T> context) {
@@ -70,7 +70,7 @@ abstract class Dispatcher<T> implements ItemSink {
     abstract void dispatch();
 
     /** Whether any attempt is still in users' hands. */
-    abstract boolean isRunning();
+    abstract boolean hasAttempts();
 
     /** The attempt has run out of time, and has been counted as failed. */
     abstract void takenBack(DeliveryAttempt<T> attempt);
@@ -176,14 +176,14 @@ abstract class Dispatcher<T> implements ItemSink {
         return claimed;
     }
 
-    /** The decoded item, or null if it has been made a dead letter instead. Runs users' code, so not on the loop. */
+    /** The decoded item, or null if it has been given its outcome instead. Runs users' code, so not on the loop. */
     final @Nullable T decode(ClaimedItem claimed) {
         try {
             // A copy, since a retry stores the original again.
             return requireNonNull(context.codec().decode(claimed.item().bytes().clone()), "The codec returned null");
         } catch (Throwable e) {
-            String error = "Cannot decode the item: " + describe(e);
-            loop.execute(() -> deadLetter(claimed, error));
+            Failure failure = Failure.ofDecoding(e);
+            loop.execute(() -> failed(claimed, failure, stored -> {}));
             return null;
         }
     }
@@ -196,15 +196,16 @@ abstract class Dispatcher<T> implements ItemSink {
         Duration limit = context.options().handlingLimit();
         if (limit != null) {
             attempt.timeLimit = loop.schedule(Deadline.nanos(limit), () -> {
-                if (conclude(attempt, "Not handled within the limit of " + Text.of(limit), stored -> {})) {
+                Failure late = Failure.of("Not handled within the limit of " + Text.of(limit), Failure.Kind.ORDINARY);
+                if (conclude(attempt, late, stored -> {})) {
                     takenBack(attempt);
                 }
             });
         }
     }
 
-    /** Stores an attempt's outcome, which is success if there is no error. False if it has one already. */
-    final boolean conclude(DeliveryAttempt<T> attempt, @Nullable String error, ClaimedItem.Done done) {
+    /** Stores an attempt's outcome, which is success if there is no failure. False if it has one already. */
+    final boolean conclude(DeliveryAttempt<T> attempt, @Nullable Failure failure, ClaimedItem.Done done) {
         if (attempt.over) {
             return false;
         }
@@ -212,33 +213,40 @@ abstract class Dispatcher<T> implements ItemSink {
         attempt.timeLimit.close();
         QueueMeters meters = context.meters();
         meters.handling.record(loop.now() - attempt.startedAt, NANOSECONDS);
-        ClaimedItem claimed = attempt.claimed;
-        if (error == null) {
-            claimed.ack(counting(meters.acked, done));
-        } else if (attempt.attempt() >= claimed.settings().maxAttempts()) {
-            deadLetter(claimed, error, done);
+        if (failure == null) {
+            attempt.claimed.ack(counting(meters.acked, done));
         } else {
-            long delay = claimed.settings()
-                    .backoff()
-                    .nanosAfter(attempt.attempt(), context.runtime().random());
-            claimed.retry(NANOSECONDS.toMillis(delay), counting(meters.retried, done));
+            failed(attempt.claimed, failure, done);
         }
         return true;
     }
 
-    @Override
-    public final void deadLetter(ClaimedItem claimed, String error) {
-        deadLetter(claimed, error, stored -> {});
+    private void failed(ClaimedItem claimed, Failure failure, ClaimedItem.Done done) {
+        Item item = claimed.item();
+        Settings settings = claimed.settings();
+        boolean postponed = failure.kind() == Failure.Kind.POSTPONED;
+        int used = item.attempts() + (postponed ? 0 : 1);
+        if (failure.kind() == Failure.Kind.FINAL || (!postponed && used >= settings.maxAttempts())) {
+            LOG.warn(
+                    "Item {} of {} becomes a dead letter: {}",
+                    item.id(),
+                    context.options().path(),
+                    Text.quote(failure.error()));
+            claimed.deadLetter(failure.forDeadLetter(), counting(context.meters().dead, done));
+            return;
+        }
+        Duration chosen = failure.delay();
+        long delayMillis = chosen != null
+                ? chosen.toMillis()
+                : NANOSECONDS.toMillis(
+                        settings.backoff().nanosAfter(used, context.runtime().random()));
+        Counter outcome = postponed ? context.meters().postponed : context.meters().retried;
+        claimed.retry(item.withAttempts(used).withLastError(failure.forItem()), delayMillis, counting(outcome, done));
     }
 
-    private void deadLetter(ClaimedItem claimed, String error, ClaimedItem.Done done) {
-        LOG.warn(
-                "Item {} of {} becomes a dead letter: {}",
-                claimed.item().id(),
-                context.options().path(),
-                Text.quote(error));
-        claimed.deadLetter(
-                error.substring(0, Math.min(error.length(), ERROR_CHARS)), counting(context.meters().dead, done));
+    @Override
+    public final void deadLetter(ClaimedItem claimed, String error) {
+        failed(claimed, Failure.of(error, Failure.Kind.FINAL), stored -> {});
     }
 
     private ClaimedItem.Done counting(Counter outcome, ClaimedItem.Done done) {
@@ -246,16 +254,6 @@ abstract class Dispatcher<T> implements ItemSink {
             (error == null ? outcome : context.meters().lost).increment();
             done.accept(error);
         };
-    }
-
-    /** Calls users' code, so not on the loop. */
-    static String describe(Throwable error) {
-        try {
-            Throwable cause = error.getCause();
-            return cause == null ? String.valueOf(error.toString()) : error + "; caused by " + cause;
-        } catch (RuntimeException unprintable) {
-            return error.getClass().getName();
-        }
     }
 
     /** On any thread. */
@@ -280,7 +278,7 @@ abstract class Dispatcher<T> implements ItemSink {
 
     /** To be called whenever an attempt has left users' hands. */
     final void progress() {
-        if (stopping && !isRunning() && drained.complete(null) && !sourceStopped) {
+        if (stopping && !hasAttempts() && drained.complete(null) && !sourceStopped) {
             source().close();
         }
         if (!sourceStopped) {
@@ -290,6 +288,11 @@ abstract class Dispatcher<T> implements ItemSink {
         } else if (drained.isDone()) {
             ended.complete(null);
         }
+    }
+
+    /** On any thread. */
+    public final Optional<BatonException> failure() {
+        return Optional.ofNullable(failure);
     }
 
     final boolean isStopping() {

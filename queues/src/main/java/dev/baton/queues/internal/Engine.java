@@ -35,6 +35,8 @@ public interface Engine {
     /** Thread-safe, and its methods block. */
     DeadLetters deadLetters();
 
+    EngineControl control();
+
     /** Lets go of whatever puts needed. The outbox is closed by now. */
     CompletableFuture<Void> close();
 }

@@ -53,7 +53,7 @@ public abstract class EngineDeadLetters<E> implements DeadLetters {
     protected abstract long delete(List<E> entries, Deadline deadline) throws InterruptedException;
 
     protected static Put moveBack(StoredDeadLetter letter, String source) {
-        return Put.move(letter.item().withAttempts(0), source);
+        return Put.move(letter.item().withAttempts(0).withLastError(""), source);
     }
 
     @Override

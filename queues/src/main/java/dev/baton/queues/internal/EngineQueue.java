@@ -6,7 +6,9 @@ import dev.baton.queues.Codec;
 import dev.baton.queues.DeadLetters;
 import dev.baton.queues.PolledDelivery;
 import dev.baton.queues.PutOptions;
+import dev.baton.queues.PutResult;
 import dev.baton.queues.QueueConsumer;
+import dev.baton.queues.QueueControl;
 import dev.baton.queues.QueueSettings;
 import dev.baton.queues.QueueStats;
 import dev.baton.queues.WorkQueue;
@@ -37,6 +39,7 @@ final class EngineQueue<T> implements WorkQueue<T> {
     private final QueueMeters meters;
     private final Outbox outbox;
     private final Engine engine;
+    private final CheckedControl control;
     private final Dispatcher.Context<T> context;
     private final Set<Dispatcher<T>> consumers = new LinkedHashSet<>();
     private @Nullable Pollers<T> pollers;
@@ -47,8 +50,9 @@ final class EngineQueue<T> implements WorkQueue<T> {
         this.path = options.path();
         this.codec = codec;
         this.meters = new QueueMeters(runtime, path, this::count);
-        this.outbox = new Outbox(runtime, path, this::putsWaiting, meters.puts::increment);
+        this.outbox = new Outbox(runtime, path, this::putsWaiting, meters.puts::increment, meters.repeats::increment);
         this.engine = engines.create().apply(options, outbox);
+        this.control = new CheckedControl(this, runtime.loop(), engine, path);
         this.context = new Dispatcher.Context<>(runtime, options, codec, engine, meters);
     }
 
@@ -63,11 +67,33 @@ final class EngineQueue<T> implements WorkQueue<T> {
 
     @Override
     public String put(T item, PutOptions options, Duration timeout) throws InterruptedException {
-        return putAll(List.of(requireNonNull(item, "item")), options, timeout).get(0);
+        return Futures.valueOf(
+                store(List.of(requireNonNull(item, "item")), options, timeout).get(0).result);
+    }
+
+    @Override
+    public PutResult putIfAbsent(T item, PutOptions options, Duration timeout) throws InterruptedException {
+        if (options.deduplicationId().isEmpty()) {
+            throw new InvalidInputException("putIfAbsent needs options with a de-duplication id");
+        }
+        Put put = store(List.of(requireNonNull(item, "item")), options, timeout).get(0);
+        return new PutResult(Futures.valueOf(put.result), put.repeat);
     }
 
     @Override
     public List<String> putAll(Collection<? extends T> items, PutOptions options, Duration timeout)
+            throws InterruptedException {
+        if (options.deduplicationId().isPresent()) {
+            throw new InvalidInputException(
+                    "putAll takes no de-duplication id, since all but its first item would be repeats; use putAsync for each");
+        }
+        return store(items, options, timeout).stream()
+                .map(put -> Futures.valueOf(put.result))
+                .toList();
+    }
+
+    /** Returns the puts once all have succeeded. */
+    private List<Put> store(Collection<? extends T> items, PutOptions options, Duration timeout)
             throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
         checkOpen();
@@ -76,7 +102,10 @@ final class EngineQueue<T> implements WorkQueue<T> {
             puts.add(encode(item, options, false));
         }
         Deadline.checkInterrupt();
-        return puts.isEmpty() ? List.of() : List.copyOf(outbox.store(puts, deadline));
+        if (!puts.isEmpty()) {
+            outbox.store(puts, deadline);
+        }
+        return puts;
     }
 
     @Override
@@ -103,12 +132,16 @@ final class EngineQueue<T> implements WorkQueue<T> {
             throw new LimitExceededException("An item for " + path + " takes " + bytes.length
                     + " bytes, and the limit is " + MAX_ITEM_BYTES + "; store it elsewhere and put a reference");
         }
-        return Put.of(
-                options.key().orElse(null),
-                bytes,
-                runtime.loop().wallMillis(),
-                options.delay().toMillis(),
-                exposed);
+        return Put.of(bytes, options, runtime.loop().wallMillis(), exposed);
+    }
+
+    @Override
+    public boolean cancel(String id, Duration timeout) throws InterruptedException {
+        boolean cancelled = control.cancel(id, timeout);
+        if (cancelled) {
+            meters.cancels.increment();
+        }
+        return cancelled;
     }
 
     @Override
@@ -139,7 +172,12 @@ final class EngineQueue<T> implements WorkQueue<T> {
 
     @Override
     public Optional<PolledDelivery<T>> poll(Duration timeout) throws InterruptedException {
-        return pollers().poll(Deadline.after(timeout));
+        return pollers().poll(Deadline.after(timeout), true);
+    }
+
+    @Override
+    public Optional<PolledDelivery<T>> tryPoll(Duration timeout) throws InterruptedException {
+        return pollers().poll(Deadline.after(timeout), false);
     }
 
     private synchronized Pollers<T> pollers() {
@@ -177,7 +215,13 @@ final class EngineQueue<T> implements WorkQueue<T> {
         return engine.deadLetters();
     }
 
-    private void checkOpen() {
+    @Override
+    public QueueControl control() {
+        checkOpen();
+        return control;
+    }
+
+    void checkOpen() {
         if (closed) {
             throw outbox.closedError();
         }

@@ -148,16 +148,16 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
     }
 
     private void handleBlocking(WorkQueue.Handler<T> handler, DeliveryAttempt<T> attempt) {
-        String error = null;
+        Failure failure = null;
         attempt.enter();
         begin(attempt);
         try {
             handler.handle(attempt);
         } catch (Throwable e) {
-            error = describe(e);
+            failure = Failure.of(e);
         }
         attempt.exit();
-        String outcome = error;
+        Failure outcome = failure;
         long took = loop.now() - attempt.startedAt;
         freeSlot();
         loop.execute(() -> {
@@ -171,15 +171,15 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
         begin(attempt);
         try {
             CompletionStage<?> stage = requireNonNull(handler.handle(attempt), "The handler returned null");
-            Futures.onDone(stage, value -> stageEnded(attempt, null), e -> stageEnded(attempt, describe(e)));
+            Futures.onDone(stage, value -> stageEnded(attempt, null), e -> stageEnded(attempt, Failure.of(e)));
         } catch (Throwable e) {
-            stageEnded(attempt, describe(e));
+            stageEnded(attempt, Failure.of(e));
         }
     }
 
-    private void stageEnded(DeliveryAttempt<T> attempt, @Nullable String error) {
+    private void stageEnded(DeliveryAttempt<T> attempt, @Nullable Failure failure) {
         loop.execute(() -> {
-            if (conclude(attempt, error, stored -> {})) {
+            if (conclude(attempt, failure, stored -> {})) {
                 stageOver(attempt);
             }
         });
@@ -221,8 +221,13 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
     }
 
     @Override
-    synchronized boolean isRunning() {
+    synchronized boolean hasAttempts() {
         return unreported > 0;
+    }
+
+    @Override
+    public boolean isRunning() {
+        return !isStopping();
     }
 
     @Override

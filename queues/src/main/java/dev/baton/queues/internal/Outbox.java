@@ -15,7 +15,6 @@ import dev.baton.session.internal.runtime.Futures;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -44,21 +43,23 @@ public final class Outbox {
     private final String path;
     private final Runnable wakeEngine;
     private final IntConsumer onStored;
+    private final Runnable onRepeat;
+    private final ItemIds ids;
     private final Deque<Put> waiting = new ArrayDeque<>();
     private CompletableFuture<Void> rested = CompletableFuture.completedFuture(null);
     private long bytes;
     private int withdrawn;
     private boolean closed;
     private volatile boolean full;
-    private @Nullable String idPrefix;
-    private int ids;
 
-    /** Both callbacks run on the loop. */
-    public Outbox(QueueRuntime runtime, String path, Runnable wakeEngine, IntConsumer onStored) {
+    /** The callbacks run on the loop. */
+    public Outbox(QueueRuntime runtime, String path, Runnable wakeEngine, IntConsumer onStored, Runnable onRepeat) {
         this.runtime = runtime;
         this.path = path;
         this.wakeEngine = wakeEngine;
         this.onStored = onStored;
+        this.onRepeat = onRepeat;
+        this.ids = new ItemIds(runtime.random());
     }
 
     /** Adds puts whose caller waits for them, which bounds their memory. Each is stored only if those before it are. */
@@ -182,9 +183,8 @@ public final class Outbox {
             if (size > maxBytes && !batch.isEmpty()) {
                 break;
             }
-            Item item = put.item;
-            if (item.id().isEmpty()) {
-                put.item = new Item(nextId(), item.key(), item.enqueuedAt(), 0, item.bytes());
+            if (put.item.id().isEmpty()) {
+                put.item = put.item.withId(ids.next(put));
             }
             if (!admit.test(put)) {
                 break;
@@ -215,14 +215,6 @@ public final class Outbox {
         return null;
     }
 
-    /** Ids of one outbox sort in the order of their puts. */
-    private String nextId() {
-        if (idPrefix == null || ids == 0) {
-            idPrefix = HexFormat.of().toHexDigits(runtime.random().nextLong());
-        }
-        return idPrefix + HexFormat.of().toHexDigits(ids++);
-    }
-
     /** Returns a batch that was certainly not stored to the front, except the puts that have been reported. */
     public void putBack(List<Put> batch) {
         synchronized (this) {
@@ -246,6 +238,16 @@ public final class Outbox {
         }
         onStored.accept(batch.size());
         report(batch, put -> put.result.complete(put.item.id()));
+    }
+
+    /** Reports a put that stored nothing, because that item has its de-duplication id. */
+    public void repeated(Put put, String firstId) {
+        synchronized (this) {
+            end(put);
+            put.repeat = true;
+        }
+        onRepeat.run();
+        report(List.of(put), same -> same.result.complete(firstId));
     }
 
     /** Reports a move whose source was gone. */

@@ -3,8 +3,10 @@ package dev.baton.queues.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.queues.PolledDelivery;
+import dev.baton.queues.RetryLaterException;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
+import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.EndReason;
 import dev.baton.session.GrantLostException;
 import dev.baton.session.OutcomeUnknownException;
@@ -20,10 +22,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands items to the threads that poll one queue instance, first come first served. It claims nothing ahead. */
 final class Pollers<T> extends Dispatcher<T> {
-    /** A thread that waits for an item. */
-    private record Caller(CompletableFuture<ClaimedItem> claimed) {}
+    /** A thread that waits for an item, or to hear that there is none. */
+    private record Caller(CompletableFuture<Optional<ClaimedItem>> claimed) {}
 
     private final Set<Caller> callers = new LinkedHashSet<>();
+    /** Those of the callers that wait only for the next look at the store. */
+    private final Set<Caller> awaitingLook = new LinkedHashSet<>();
+
     private final Set<DeliveryAttempt<T>> unsettled = new LinkedHashSet<>();
     /** Items in callers' hands, whether decoded yet or not. */
     private int handedOut;
@@ -31,14 +36,16 @@ final class Pollers<T> extends Dispatcher<T> {
     private long lingerUntil;
 
     private boolean lingering;
+    private boolean looking;
 
     Pollers(Context<T> context) {
         super(context);
     }
 
-    Optional<PolledDelivery<T>> poll(Deadline deadline) throws InterruptedException {
+    /** One that does not wait for an item to arrive ends as soon as the store has none. */
+    Optional<PolledDelivery<T>> poll(Deadline deadline, boolean waits) throws InterruptedException {
         do {
-            ClaimedItem claimed = awaitItem(deadline);
+            ClaimedItem claimed = awaitItem(deadline, waits);
             if (claimed == null) {
                 break;
             }
@@ -53,7 +60,7 @@ final class Pollers<T> extends Dispatcher<T> {
         return Optional.empty();
     }
 
-    private @Nullable ClaimedItem awaitItem(Deadline deadline) throws InterruptedException {
+    private @Nullable ClaimedItem awaitItem(Deadline deadline, boolean waits) throws InterruptedException {
         Deadline.checkInterrupt();
         Caller caller = new Caller(new CompletableFuture<>());
         loop.execute(() -> {
@@ -63,6 +70,10 @@ final class Pollers<T> extends Dispatcher<T> {
             } else {
                 dispatch();
                 progress();
+                if (!waits && callers.contains(caller)) {
+                    awaitingLook.add(caller);
+                    look();
+                }
             }
         });
         try {
@@ -74,7 +85,36 @@ final class Pollers<T> extends Dispatcher<T> {
             // The item is this caller's by now, and must not be dropped.
             Thread.currentThread().interrupt();
         }
-        return giveUp(caller) ? null : Futures.valueOf(caller.claimed());
+        if (!giveUp(caller)) {
+            return Futures.valueOf(caller.claimed()).orElse(null);
+        } else if (waits) {
+            return null;
+        }
+        throw new DeadlineExceededException(
+                "The queue at " + context.options().path() + " did not answer within " + deadline);
+    }
+
+    /** One look is under way at a time. Callers that come during it share the next, since it may miss their items. */
+    private void look() {
+        if (looking || awaitingLook.isEmpty() || isStopping()) {
+            return;
+        }
+        looking = true;
+        List<Caller> asked = List.copyOf(awaitingLook);
+        awaitingLook.clear();
+        Futures.onDone(
+                source().lookNow(),
+                () -> loop.execute(() -> {
+                    looking = false;
+                    // A source that stops has its own answer for them.
+                    if (!isStopping()) {
+                        asked.stream()
+                                .filter(callers::remove)
+                                .forEach(caller -> caller.claimed().complete(Optional.empty()));
+                        look();
+                        progress();
+                    }
+                }));
     }
 
     private boolean giveUp(Caller caller) {
@@ -83,6 +123,7 @@ final class Pollers<T> extends Dispatcher<T> {
         }
         loop.execute(() -> {
             callers.remove(caller);
+            awaitingLook.remove(caller);
             lingerUntil = loop.now() + LONGEST_WAIT;
             if (!lingering) {
                 linger();
@@ -105,7 +146,7 @@ final class Pollers<T> extends Dispatcher<T> {
         while (startable() > 0 && !callers.isEmpty()) {
             Caller caller = callers.iterator().next();
             callers.remove(caller);
-            if (caller.claimed().complete(peekItem())) {
+            if (caller.claimed().complete(Optional.of(peekItem()))) {
                 nextItem();
                 handedOut++;
                 lingerUntil = loop.now();
@@ -146,7 +187,7 @@ final class Pollers<T> extends Dispatcher<T> {
     }
 
     @Override
-    boolean isRunning() {
+    boolean hasAttempts() {
         return handedOut > 0;
     }
 
@@ -168,7 +209,10 @@ final class Pollers<T> extends Dispatcher<T> {
         }
         callers.clear();
         for (DeliveryAttempt<T> attempt : List.copyOf(unsettled)) {
-            conclude(attempt, "Its queue was closed before it was acknowledged", stored -> {});
+            conclude(
+                    attempt,
+                    Failure.of("Its queue was closed before it was acknowledged", Failure.Kind.ORDINARY),
+                    stored -> {});
             takenBack(attempt);
         }
     }
@@ -187,13 +231,28 @@ final class Pollers<T> extends Dispatcher<T> {
 
         @Override
         public void retry(String error, Duration timeout) throws InterruptedException {
-            settle(requireNonNull(error, "error"), Deadline.after(timeout));
+            settle(Failure.of(requireNonNull(error, "error"), Failure.Kind.ORDINARY), Deadline.after(timeout));
         }
 
-        private void settle(@Nullable String error, Deadline deadline) throws InterruptedException {
+        @Override
+        public void retryLater(Duration delay, Duration timeout) throws InterruptedException {
+            fail(new RetryLaterException(delay), timeout);
+        }
+
+        @Override
+        public void deadLetter(String error, Duration timeout) throws InterruptedException {
+            settle(Failure.of(requireNonNull(error, "error"), Failure.Kind.FINAL), Deadline.after(timeout));
+        }
+
+        @Override
+        public void fail(Throwable thrown, Duration timeout) throws InterruptedException {
+            settle(Failure.of(requireNonNull(thrown, "thrown")), Deadline.after(timeout));
+        }
+
+        private void settle(@Nullable Failure failure, Deadline deadline) throws InterruptedException {
             CompletableFuture<Optional<BatonException>> refusal = new CompletableFuture<>();
             loop.execute(() -> {
-                if (conclude(this, error, why -> refusal.complete(Optional.ofNullable(why)))) {
+                if (conclude(this, failure, why -> refusal.complete(Optional.ofNullable(why)))) {
                     settledByCaller = true;
                     takenBack(this);
                 } else if (settledByCaller) {

@@ -2,6 +2,7 @@ package dev.baton.queues.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.queues.PutOptions;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,9 @@ public final class Put {
         OVER
     }
 
+    /** At least what an engine puts in front of a record. */
+    private static final int HEADER_BYTES = 36;
+
     final CompletableFuture<String> result = new CompletableFuture<>();
     /** Whether users can add stages to the result. */
     final boolean exposed;
@@ -23,19 +27,35 @@ public final class Put {
     @Nullable
     Put next;
 
+    /** Whether its de-duplication id was taken. Set before the result is. */
+    boolean repeat;
+
+    private final long size;
     private final long dueAt;
     private final @Nullable String source;
 
     private Put(Item item, long dueAt, @Nullable String source, boolean exposed) {
         this.item = requireNonNull(item);
+        this.size = (long) ItemFormat.sizeOf(item) + HEADER_BYTES;
         this.dueAt = dueAt;
         this.source = source;
         this.exposed = exposed;
     }
 
     /** A new item. It gets its id when an engine first takes it. */
-    static Put of(@Nullable String key, byte[] bytes, long now, long delayMillis, boolean exposed) {
-        return new Put(new Item("", key, now, 0, bytes), delayMillis == 0 ? 0 : now + delayMillis, null, exposed);
+    static Put of(byte[] bytes, PutOptions options, long now, boolean exposed) {
+        Item item = new Item(
+                "",
+                options.key().orElse(null),
+                now,
+                0,
+                bytes,
+                options.priority(),
+                options.deduplicationId().orElse(null),
+                options.headers(),
+                "");
+        long delayMillis = options.delay().toMillis();
+        return new Put(item, delayMillis == 0 ? 0 : now + delayMillis, null, exposed);
     }
 
     /** An item that is stored already, and is to leave that place in the same step. */
@@ -47,9 +67,19 @@ public final class Put {
         return item;
     }
 
+    /** For an engine whose ids say where an item is. Only for a new item that it has taken, and on the loop. */
+    public void assignId(String id) {
+        item = item.withId(id);
+    }
+
     /** When its delay ends, in milliseconds since the epoch, or zero if it has none. */
     public long dueAt() {
         return dueAt;
+    }
+
+    /** The id that it must take in order to be stored. A move takes none, though its item may have one. */
+    public @Nullable String deduplicationId() {
+        return source == null ? item.deduplicationId() : null;
     }
 
     public @Nullable String source() {
@@ -61,9 +91,8 @@ public final class Put {
         return result;
     }
 
-    /** An upper bound on the bytes of its item, key and id. */
+    /** An upper bound on the bytes of its record. */
     long size() {
-        String key = item.key();
-        return item.bytes().length + (key == null ? 0 : 3L * key.length()) + 64;
+        return size;
     }
 }

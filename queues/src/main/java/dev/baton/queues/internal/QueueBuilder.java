@@ -8,8 +8,6 @@ import dev.baton.queues.WorkQueue;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.internal.runtime.Text;
 import java.time.Duration;
-import java.util.EnumMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The builder of every engine. */
@@ -17,9 +15,10 @@ public final class QueueBuilder<T> implements WorkQueue.Builder<T> {
     private final String path;
     private final Codec<T> codec;
     private final Engine.Factory engines;
-    private final Map<SettingKey, Long> chosen = new EnumMap<>(SettingKey.class);
+    private SettingValues chosen = SettingValues.NONE;
     private @Nullable Duration handlingLimit;
     private boolean mustExist;
+    private boolean acceptsStored;
 
     public QueueBuilder(String path, Codec<T> codec, Engine.Factory engines) {
         this.path = path;
@@ -30,6 +29,21 @@ public final class QueueBuilder<T> implements WorkQueue.Builder<T> {
     @Override
     public QueueBuilder<T> partitions(int count) {
         return choose(SettingKey.PARTITIONS, count);
+    }
+
+    @Override
+    public QueueBuilder<T> priorities(int levels) {
+        return choose(SettingKey.PRIORITIES, levels);
+    }
+
+    @Override
+    public QueueBuilder<T> deduplicationWindow(Duration window) {
+        return choose(SettingKey.DEDUPLICATION_WINDOW, MILLISECONDS.convert(window));
+    }
+
+    @Override
+    public QueueBuilder<T> deduplicationLimit(int ids) {
+        return choose(SettingKey.DEDUPLICATION_LIMIT, ids);
     }
 
     @Override
@@ -44,13 +58,8 @@ public final class QueueBuilder<T> implements WorkQueue.Builder<T> {
 
     @Override
     public QueueBuilder<T> backoff(Duration first, Duration longest) {
-        if (first.compareTo(longest) > 0) {
-            throw new InvalidInputException(
-                    "The first backoff, " + Text.of(first) + ", is longer than the longest, " + Text.of(longest));
-        }
-        long longestMillis = SettingKey.LONGEST_BACKOFF.checked(MILLISECONDS.convert(longest));
-        return choose(SettingKey.FIRST_BACKOFF, MILLISECONDS.convert(first))
-                .choose(SettingKey.LONGEST_BACKOFF, longestMillis);
+        chosen = chosen.withBackoff(first, longest);
+        return this;
     }
 
     @Override
@@ -68,6 +77,12 @@ public final class QueueBuilder<T> implements WorkQueue.Builder<T> {
     }
 
     @Override
+    public QueueBuilder<T> acceptStoredSettings() {
+        acceptsStored = true;
+        return this;
+    }
+
+    @Override
     public QueueBuilder<T> mustExist() {
         mustExist = true;
         return this;
@@ -75,11 +90,17 @@ public final class QueueBuilder<T> implements WorkQueue.Builder<T> {
 
     @Override
     public WorkQueue<T> build() {
-        return new EngineQueue<>(new QueueOptions(path, Map.copyOf(chosen), handlingLimit, mustExist), codec, engines);
+        Settings settings = new Settings(chosen.map());
+        if (settings.isOrdered() && settings.priorities() > 1) {
+            throw new InvalidInputException("The queue at " + path + " cannot have both priorities and partitions:"
+                    + " an urgent item would overtake the earlier items of its key");
+        }
+        return new EngineQueue<>(
+                new QueueOptions(path, chosen, handlingLimit, mustExist, acceptsStored), codec, engines);
     }
 
     private QueueBuilder<T> choose(SettingKey setting, long value) {
-        chosen.put(setting, setting.checked(value));
+        chosen = chosen.with(setting, value);
         return this;
     }
 }

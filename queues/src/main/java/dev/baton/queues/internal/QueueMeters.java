@@ -23,8 +23,11 @@ final class QueueMeters {
     private static final long FORGOTTEN_AFTER = MINUTES.toNanos(3);
 
     final Counter puts;
+    final Counter repeats;
+    final Counter cancels;
     final Counter acked;
     final Counter retried;
+    final Counter postponed;
     final Counter dead;
     final Counter lost;
     final Counter redeliveries;
@@ -47,8 +50,12 @@ final class QueueMeters {
         this.source = source;
         tags = meters.pathTag("queue", path);
         puts = meters.counter("baton.queue.puts", "Items stored", tags);
+        repeats = meters.counter(
+                "baton.queue.repeats", "Puts that stored nothing, since their de-duplication id was taken", tags);
+        cancels = meters.counter("baton.queue.cancels", "Delayed items that were cancelled", tags);
         acked = outcome("acked");
         retried = outcome("retried");
+        postponed = outcome("postponed");
         dead = outcome("dead");
         lost = outcome("lost");
         redeliveries = meters.counter("baton.queue.redeliveries", "Deliveries after an item's first", tags);
@@ -58,6 +65,12 @@ final class QueueMeters {
                 items("in_flight", QueueStats::inFlight),
                 items("delayed", QueueStats::delayed),
                 items("dead", QueueStats::dead),
+                meters.gauge(
+                        "baton.queue.paused",
+                        "1 while the queue is paused",
+                        tags,
+                        Meters.Merge.MAX,
+                        () -> read(stats -> stats.isPaused() ? 1 : 0)),
                 meters.secondsGauge(
                         "baton.queue.oldest.age",
                         "How long the oldest ready item has waited",

@@ -2,16 +2,20 @@ package dev.baton.queues.internal;
 
 import dev.baton.queues.QueueSettings;
 import dev.baton.session.IncompatibleException;
+import dev.baton.session.InvalidInputException;
+import dev.baton.session.LimitExceededException;
 import dev.baton.session.internal.recipe.StoredFormat;
 import dev.baton.session.internal.runtime.Backoff;
 import dev.baton.session.internal.runtime.Text;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** A queue's stored settings, and their record: one {@code name=number} a line. Immutable. */
 public final class Settings implements QueueSettings {
@@ -52,6 +56,43 @@ public final class Settings implements QueueSettings {
         return FORMAT.wrap(describe("\n") + "\n");
     }
 
+    /** These settings after an update. Throws {@link InvalidInputException} if a running queue cannot change so. */
+    public Settings updated(String path, SettingValues update) {
+        Map<SettingKey, Long> all = new HashMap<>(values);
+        update.map().forEach((setting, value) -> {
+            if (!setting.canChange(get(setting), value)) {
+                throw new InvalidInputException(
+                        "The queue at " + path + " was created with no " + setting.label + ", and cannot be given one");
+            }
+            all.put(setting, value);
+        });
+        return new Settings(all);
+    }
+
+    /** Why a queue with these settings cannot take the put, or null if it can. */
+    public @Nullable InvalidInputException refusalOf(String path, Put put) {
+        Item item = put.item();
+        String why;
+        if (item.key() != null && !isOrdered()) {
+            why = "a key, which needs a queue with partitions";
+        } else if (item.priority() >= priorities()) {
+            why = "priority " + item.priority() + ", which needs a queue with priorities(" + (item.priority() + 1)
+                    + ") or more";
+        } else if (put.deduplicationId() != null && deduplicationWindow().isEmpty()) {
+            why = "a de-duplication id, which needs a queue with a deduplicationWindow";
+        } else {
+            return null;
+        }
+        return new InvalidInputException("An item for " + path + " has " + why);
+    }
+
+    /** For a put with a new de-duplication id, when the queue remembers as many as it may. */
+    public LimitExceededException tooManyIds(String path) {
+        return new LimitExceededException(
+                "The queue at " + path + " has reached its deduplicationLimit of " + deduplicationLimit()
+                        + " ids; a put with a new one must wait until the window of an old one has passed");
+    }
+
     long get(SettingKey setting) {
         return values.getOrDefault(setting, setting.fallback);
     }
@@ -60,9 +101,9 @@ public final class Settings implements QueueSettings {
         return get(SettingKey.PARTITIONS) > 0;
     }
 
-    /** A queue that is not ordered is stored as one partition. */
+    /** A queue that is not ordered is stored as one partition for each level of priority. */
     public int storedPartitions() {
-        return partitions().orElse(1);
+        return partitions().orElse(priorities());
     }
 
     Backoff backoff() {
@@ -96,7 +137,26 @@ public final class Settings implements QueueSettings {
 
     @Override
     public Optional<Duration> deadLetterRetention() {
-        return Optional.of(Duration.ofMillis(get(SettingKey.RETENTION))).filter(retention -> !retention.isZero());
+        return durationUnlessZero(SettingKey.RETENTION);
+    }
+
+    @Override
+    public int priorities() {
+        return (int) get(SettingKey.PRIORITIES);
+    }
+
+    @Override
+    public Optional<Duration> deduplicationWindow() {
+        return durationUnlessZero(SettingKey.DEDUPLICATION_WINDOW);
+    }
+
+    @Override
+    public int deduplicationLimit() {
+        return (int) get(SettingKey.DEDUPLICATION_LIMIT);
+    }
+
+    private Optional<Duration> durationUnlessZero(SettingKey setting) {
+        return get(setting) == 0 ? Optional.empty() : Optional.of(Duration.ofMillis(get(setting)));
     }
 
     private OptionalInt unlessZero(SettingKey setting) {
@@ -105,8 +165,19 @@ public final class Settings implements QueueSettings {
 
     private String describe(String separator) {
         return Arrays.stream(SettingKey.values())
+                .filter(setting -> setting.isAlwaysStored() || get(setting) != setting.fallback)
                 .map(setting -> setting.label + "=" + get(setting))
                 .collect(Collectors.joining(separator));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Settings that && toString().equals(that.toString());
+    }
+
+    @Override
+    public int hashCode() {
+        return toString().hashCode();
     }
 
     @Override

@@ -2,10 +2,11 @@ package dev.baton.queues.internal;
 
 import dev.baton.queues.DeadLetter;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 
 /** The implementation of {@link DeadLetter}. */
-public record StoredDeadLetter(Item item, String lastError, Instant diedAt) implements DeadLetter {
+public record StoredDeadLetter(Item item, Instant diedAt) implements DeadLetter {
     @Override
     public String id() {
         return item.id();
@@ -14,6 +15,21 @@ public record StoredDeadLetter(Item item, String lastError, Instant diedAt) impl
     @Override
     public Optional<String> key() {
         return Optional.ofNullable(item.key());
+    }
+
+    @Override
+    public int priority() {
+        return item.priority();
+    }
+
+    @Override
+    public Map<String, String> headers() {
+        return item.headers();
+    }
+
+    @Override
+    public String lastError() {
+        return item.lastError();
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.baton.queues.internal;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.queues.PutOptions;
 import dev.baton.session.internal.runtime.CallbackPool;
 import dev.baton.session.internal.runtime.SerialLoop;
 import java.util.List;
@@ -15,7 +16,7 @@ class OutboxTest {
     private final SerialLoop loop = new SerialLoop();
     private final CallbackPool callbacks = new CallbackPool(null);
     private final Outbox outbox =
-            new Outbox(new QueueRuntime(loop, callbacks, new Random(1), null), "/q", () -> {}, n -> {});
+            new Outbox(new QueueRuntime(loop, callbacks, new Random(1), null), "/q", () -> {}, n -> {}, () -> {});
 
     @AfterEach
     void closeHost() {
@@ -54,7 +55,7 @@ class OutboxTest {
     }
 
     private CompletableFuture<String> putAsync() {
-        Put put = Put.of(null, new byte[1], 0, 0, true);
+        Put put = Put.of(new byte[1], PutOptions.NONE, 0, true);
         outbox.addAsync(put);
         return put.result();
     }

@@ -48,25 +48,25 @@ final class ClaimedEntry implements ClaimedItem {
     }
 
     @Override
-    public void retry(long delayMillis, Done done) {
+    public void retry(Item next, long delayMillis, Done done) {
         if (worker.settings.isOrdered()) {
-            settle(List.of("pause", entryId, delayMillis, item.attempts() + 1), 0, done);
+            settle(List.of("pause", entryId, delayMillis, next.attempts()), 0, done);
         } else {
-            move("delay", delayMillis, "", done);
+            move("delay", delayMillis, next, done);
         }
     }
 
     @Override
     public void deadLetter(String error, Done done) {
-        move("bury", item.id(), error, done);
+        move("bury", item.id(), item.withAttempts(item.attempts() + 1).withLastError(error), done);
     }
 
     void release() {
         settle(List.of("release", entryId, orphan ? 1 : 0, ""), 0, error -> {});
     }
 
-    private void move(String kind, Object detail, String error, Done done) {
-        byte[] record = RedisRecords.write(item.withAttempts(item.attempts() + 1), error);
+    private void move(String kind, Object detail, Item next, Done done) {
+        byte[] record = RedisRecords.write(next);
         settle(List.of(kind, entryId, detail, record), record.length, done);
     }
 

@@ -224,7 +224,7 @@ final class PartitionWorker {
             identity.holdsOrphan |= crashes > 0;
             byte[] id = reply.bytes(at);
             try {
-                Item item = RedisRecords.item(partition.toString(), reply.bytes(at + 1));
+                Item item = RedisRecords.read(partition.toString(), reply.bytes(at + 1));
                 int used = Math.max(item.attempts(), attemptsInPlace) + crashes;
                 if (PoisonPolicy.isPoison(crashes, used, settings)) {
                     // Making a dead letter counts one attempt, which here is the last crash.

@@ -87,7 +87,7 @@ final class PutRequest {
         long after = previous == null || previous.answer != null ? 0 : previous.number;
         Collections.addAll(arguments, number, after, Partition.RECEIPT_LIFE.toMillis(), kinds);
         for (Put put : puts) {
-            arguments.add(RedisRecords.write(put.item(), ""));
+            arguments.add(RedisRecords.write(put.item()));
             String source = put.source();
             if (source != null) {
                 kinds.append('m');

@@ -1,5 +1,6 @@
 package dev.baton.redis.internal;
 
+import dev.baton.queues.internal.KnownSettings;
 import dev.baton.queues.internal.QueueOptions;
 import dev.baton.queues.internal.Settings;
 import dev.baton.session.ClosedException;
@@ -20,12 +21,14 @@ final class QueueOpener {
     private final ScriptRunner scripts;
     private final QueueOptions options;
     private final Keys keys;
+    private final KnownSettings known;
     private @Nullable CompletableFuture<OpenQueue> queue;
     private boolean closed;
 
     QueueOpener(ScriptRunner scripts, QueueOptions options) {
         this.scripts = scripts;
         this.options = options;
+        this.known = new KnownSettings(options);
         this.keys = new Keys(options.path());
     }
 
@@ -33,7 +36,7 @@ final class QueueOpener {
     CompletableFuture<OpenQueue> open() {
         if (queue == null || queue.isCompletedExceptionally()) {
             queue = retrying(() -> CompletableFuture.completedFuture(options)
-                            .thenCompose(given -> settings(given.mustExist() ? null : checked(given.forNewQueue()))))
+                            .thenCompose(given -> settings(given.mustExist() ? null : checked(known.forNewQueue()))))
                     .thenApply(this::withPartitions);
         }
         return queue;
@@ -57,7 +60,7 @@ final class QueueOpener {
     private CompletableFuture<Settings> settings(@Nullable Settings ifAbsent) {
         byte[][] arguments = ifAbsent == null ? new byte[0][] : new byte[][] {ifAbsent.toRecord()};
         return scripts.run(Script.SETTINGS, Partition.encode(List.of(keys.settings())), arguments)
-                .thenApply(reply -> reply.isEmpty() ? options.forNewQueue() : checked(options.adopt(reply.bytes(0))));
+                .thenApply(reply -> reply.isEmpty() ? this.known.forNewQueue() : checked(known.adopt(reply.bytes(0))));
     }
 
     private OpenQueue withPartitions(Settings settings) {

@@ -97,8 +97,9 @@ final class RedisDeadLetters extends EngineDeadLetters<RedisDeadLetters.Entry> {
                 for (int at = 0; at < reply.size(); at += 2, from++) {
                     if (reply.number(at) != 0) {
                         Instant diedAt = Instant.EPOCH.plus(reply.number(at), ChronoUnit.MICROS);
-                        letters.add(RedisRecords.letter(
-                                "The dead letters beside " + partition, reply.bytes(at + 1), diedAt));
+                        letters.add(new StoredDeadLetter(
+                                RedisRecords.read("The dead letters beside " + partition, reply.bytes(at + 1)),
+                                diedAt));
                     }
                 }
             }

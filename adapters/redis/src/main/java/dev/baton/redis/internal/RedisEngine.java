@@ -4,6 +4,7 @@ import dev.baton.queues.DeadLetters;
 import dev.baton.queues.QueueStats;
 import dev.baton.queues.internal.Counts;
 import dev.baton.queues.internal.Engine;
+import dev.baton.queues.internal.EngineControl;
 import dev.baton.queues.internal.ItemSink;
 import dev.baton.queues.internal.ItemSource;
 import dev.baton.queues.internal.Outbox;
@@ -103,6 +104,11 @@ final class RedisEngine implements Engine {
                             Duration.ofMillis(reply.number(4)))));
         }
         return sum;
+    }
+
+    @Override
+    public EngineControl control() {
+        throw new UnsupportedOperationException("control");
     }
 
     @Override

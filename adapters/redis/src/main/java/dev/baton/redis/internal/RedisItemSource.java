@@ -131,6 +131,11 @@ final class RedisItemSource implements ItemSource {
     }
 
     @Override
+    public CompletableFuture<?> lookNow() {
+        throw new UnsupportedOperationException("lookNow");
+    }
+
+    @Override
     public void release(List<ClaimedItem> items) {
         items.forEach(claimed -> ((ClaimedEntry) claimed).release());
     }

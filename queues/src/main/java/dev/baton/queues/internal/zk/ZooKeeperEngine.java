@@ -3,6 +3,7 @@ package dev.baton.queues.internal.zk;
 import dev.baton.queues.DeadLetters;
 import dev.baton.queues.QueueStats;
 import dev.baton.queues.internal.Engine;
+import dev.baton.queues.internal.EngineControl;
 import dev.baton.queues.internal.ItemSink;
 import dev.baton.queues.internal.ItemSource;
 import dev.baton.queues.internal.Outbox;
@@ -73,6 +74,11 @@ public final class ZooKeeperEngine implements Engine {
                 layout,
                 queue -> setup.open(queue)
                         .thenCompose(settings -> new ItemCounter(queue, layout, settings.storedPartitions()).take()));
+    }
+
+    @Override
+    public EngineControl control() {
+        throw new UnsupportedOperationException("control");
     }
 
     @Override

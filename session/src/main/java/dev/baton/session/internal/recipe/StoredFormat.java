@@ -47,6 +47,12 @@ public record StoredFormat(String kind, int version) {
         return Arrays.copyOfRange(data, header.end(), data.length);
     }
 
+    /** The version of a record that {@link #matches}. */
+    public static int versionOf(byte[] data) {
+        Matcher header = header(data);
+        return header.lookingAt() ? Integer.parseInt(header.group(2)) : 0;
+    }
+
     public String unwrapText(String path, byte[] data) {
         return new String(unwrap(path, data), UTF_8);
     }

@@ -225,12 +225,12 @@ final class Claim {
         }
 
         @Override
-        public void retry(long delayMillis, Done done) {
+        public void retry(Item next, long delayMillis, Done done) {
             if (!maySettle(done)) {
                 return;
             }
             long due = now() + delayMillis;
-            byte[] record = Records.item(item.withAttempts(item.attempts() + 1));
+            byte[] record = Records.item(next);
             List<Op> ops = new ArrayList<>();
             if (ordered) {
                 ops.add(Op.setData(path, record, Op.ANY_VERSION));

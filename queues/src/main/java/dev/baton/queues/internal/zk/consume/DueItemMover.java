@@ -48,7 +48,7 @@ final class DueItemMover extends MaintenanceTask {
         Core core = queue.core();
         QueueRuntime runtime = new QueueRuntime(core.loop(), core.callbacks(), core.random(), core.meters());
         this.delayed = TimeIndex.delayed(layout);
-        this.dueItems = new Outbox(runtime, layout.root(), this::append, count -> {});
+        this.dueItems = new Outbox(runtime, layout.root(), this::append, count -> {}, () -> {});
         this.appender = new Appender(core, layout, setup, dueItems, false);
     }
 

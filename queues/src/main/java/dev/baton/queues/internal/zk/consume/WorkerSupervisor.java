@@ -80,6 +80,11 @@ public final class WorkerSupervisor implements ItemSource {
     }
 
     @Override
+    public CompletableFuture<?> lookNow() {
+        throw new UnsupportedOperationException("lookNow");
+    }
+
+    @Override
     public void release(List<ClaimedItem> items) {
         if (worker != null) {
             worker.release(items);

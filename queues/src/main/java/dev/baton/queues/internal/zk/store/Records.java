@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 public final class Records {
     public static final String NOT_AN_ITEM = "The node did not hold a readable baton-item record";
 
-    private static final StoredFormat ITEM = new StoredFormat("item", 1);
-    private static final StoredFormat DEAD = new StoredFormat("dead-letter", 1);
+    private static final StoredFormat ITEM = new StoredFormat("item", ItemFormat.NEWEST_VERSION);
+    private static final StoredFormat DEAD = new StoredFormat("dead-letter", ItemFormat.NEWEST_VERSION);
     private static final StoredFormat CURSOR = new StoredFormat("cursor", 1);
     private static final StoredFormat SEGMENT = new StoredFormat("segment", 1);
     private static final StoredFormat ADMITTED = new StoredFormat("admitted", 1);
@@ -28,14 +28,22 @@ public final class Records {
     private Records() {}
 
     public static byte[] item(Item item) {
-        return ITEM.wrap(ItemFormat.write(Op.NO_DATA, item, ""));
+        return write(ITEM, item);
     }
 
     /** Null if the data is no such record. */
     public static @Nullable Item item(String path, byte[] data) {
-        StoredDeadLetter read =
-                ITEM.matches(data) ? ItemFormat.read(ByteBuffer.wrap(ITEM.unwrap(path, data)), Instant.EPOCH) : null;
-        return read == null ? null : read.item();
+        return read(ITEM, path, data);
+    }
+
+    private static byte[] write(StoredFormat format, Item item) {
+        return ItemFormat.write(new StoredFormat(format.kind(), ItemFormat.version(item)).wrap(Op.NO_DATA), item);
+    }
+
+    private static @Nullable Item read(StoredFormat format, String path, byte[] data) {
+        return format.matches(data)
+                ? ItemFormat.read(ByteBuffer.wrap(format.unwrap(path, data)), StoredFormat.versionOf(data))
+                : null;
     }
 
     /** Stands in for a node that holds no item, so that its bytes can be kept as a dead letter. */
@@ -46,14 +54,12 @@ public final class Records {
     }
 
     public static byte[] letter(Item item, String error) {
-        return DEAD.wrap(ItemFormat.write(Op.NO_DATA, item, error));
+        return write(DEAD, item.withLastError(error));
     }
 
     public static StoredDeadLetter letter(String path, Request.Node node, Instant diedAt) {
-        StoredDeadLetter read = DEAD.matches(node.data())
-                ? ItemFormat.read(ByteBuffer.wrap(DEAD.unwrap(path, node.data())), diedAt)
-                : null;
-        return read != null ? read : new StoredDeadLetter(foreign(path, node), NOT_AN_ITEM, diedAt);
+        Item read = read(DEAD, path, node.data());
+        return new StoredDeadLetter(read != null ? read : foreign(path, node).withLastError(NOT_AN_ITEM), diedAt);
     }
 
     public static byte[] cursor(Cursor cursor) {

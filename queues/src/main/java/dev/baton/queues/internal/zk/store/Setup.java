@@ -2,6 +2,7 @@ package dev.baton.queues.internal.zk.store;
 
 import static dev.baton.queues.internal.zk.store.Steps.done;
 
+import dev.baton.queues.internal.KnownSettings;
 import dev.baton.queues.internal.QueueOptions;
 import dev.baton.queues.internal.Settings;
 import dev.baton.session.IncompatibleException;
@@ -17,10 +18,12 @@ import org.apache.zookeeper.KeeperException.Code;
 /** Opens a queue: reads its settings, or creates all its fixed nodes and missing parents in one transaction. */
 public final class Setup {
     private final QueueOptions options;
+    private final KnownSettings known;
     private boolean retentionWorks;
 
     public Setup(QueueOptions options) {
         this.options = options;
+        this.known = new KnownSettings(options);
     }
 
     public CompletableFuture<Settings> open(QueueNodes queue) {
@@ -29,12 +32,12 @@ public final class Setup {
                 .thenCompose(synced -> queue.find(new Request.GetData(root, false)))
                 .thenCompose(node -> {
                     if (node.isEmpty()) {
-                        Settings settings = options.forNewQueue();
+                        Settings settings = known.forNewQueue();
                         return create(queue, settings, List.of(QueueNodes.create(root, settings.toRecord())));
                     }
                     return node.get().data().length == 0
                             ? createInEmptyRoot(queue, node.get().stat().getVersion())
-                            : probeRetention(queue, options.adopt(node.get().data()));
+                            : probeRetention(queue, known.adopt(node.get().data()));
                 });
     }
 
@@ -45,7 +48,7 @@ public final class Setup {
             if (children.isEmpty() || children.get().stat().getDataLength() > 0) {
                 return open(queue);
             }
-            Settings settings = options.forNewQueue();
+            Settings settings = known.forNewQueue();
             if (!children.get().names().stream().allMatch(queue.layout()::isLine)) {
                 throw new IncompatibleException(
                         root + " has children but is not a work queue; is the path used for something else?");
@@ -74,7 +77,7 @@ public final class Setup {
         Request.Write write = new Request.Write(ops);
         return queue.ask(write).thenCompose(result -> {
             if (result.isOk()) {
-                return done(settings);
+                return done(known.adopt(settings.toRecord()));
             }
             Op top = downToRoot.get(0);
             if (result.is(Code.NONODE)

@@ -67,7 +67,7 @@ class ParserPropertiesTest {
                 Records.letter("/x", new Request.Node(Records.letter(item, error), new Stat()), Instant.EPOCH);
 
         assertThat(Records.item(Records.item("/x", Records.item(item)))).isEqualTo(Records.item(item));
-        assertThat(letter.item()).usingRecursiveComparison().isEqualTo(item);
+        assertThat(letter.item()).usingRecursiveComparison().isEqualTo(item.withLastError(letter.lastError()));
         assertThat(letter.lastError()).isEqualTo(error);
     }
 

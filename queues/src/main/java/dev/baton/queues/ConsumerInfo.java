@@ -1,0 +1,16 @@
+package dev.baton.queues;
+
+import java.time.Instant;
+import java.util.Optional;
+
+/** A consumer, or a queue instance that polls, as the store knows it. Immutable, and not for users to implement. */
+public interface ConsumerInfo {
+    /** Its name in the store. It gets a new one when it loses its claims. */
+    String id();
+
+    /** The process that it runs in. Empty for a client of Baton 0.1, which does not say. */
+    Optional<String> owner();
+
+    /** When it registered under this name, if the store knows. */
+    Optional<Instant> since();
+}
