@@ -1,5 +1,7 @@
 package dev.baton.queues.internal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.baton.session.internal.recipe.KeySlots;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -49,8 +51,11 @@ public record Item(
                 : Math.min(priority, settings.priorities() - 1);
     }
 
-    /** Its key's partition. Items without a key are spread by their ids. */
+    /** Its key's partition. Items without a key are spread by their ids, and a repeat goes where its first went. */
     public int partition(int partitions) {
-        return partitions == 1 ? 0 : KeySlots.partition(KeySlots.slot(key != null ? key : id), partitions);
+        return partitions == 1
+                ? 0
+                : KeySlots.partition(
+                        KeySlots.slot(key != null ? key : requireNonNullElse(deduplicationId, id)), partitions);
     }
 }

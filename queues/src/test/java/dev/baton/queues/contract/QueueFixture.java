@@ -4,11 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.baton.queues.Codec;
+import dev.baton.queues.ItemState;
 import dev.baton.queues.PolledDelivery;
+import dev.baton.queues.PutOptions;
 import dev.baton.queues.QueueConsumer;
+import dev.baton.queues.QueueStats;
+import dev.baton.queues.QueuedItem;
 import dev.baton.queues.WorkQueue;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,6 +28,9 @@ public abstract class QueueFixture {
     protected static final Duration LONG = Duration.ofSeconds(45);
     /** For a wait that is expected to bring nothing. */
     protected static final Duration SHORT = Duration.ofMillis(300);
+
+    /** Options for an item that does not fall due during a test. */
+    protected static final PutOptions TOMORROW = PutOptions.ofDelay(Duration.ofDays(1));
 
     protected final MeterRegistry meters = new SimpleMeterRegistry();
     private final List<QueueClient> clients = new ArrayList<>();
@@ -78,6 +86,23 @@ public abstract class QueueFixture {
             awaitEmpty(queue);
         }
         return handled;
+    }
+
+    protected static List<QueuedItem> peek(WorkQueue<String> queue, ItemState state) throws InterruptedException {
+        return queue.control().peek(state, 100, LONG);
+    }
+
+    protected static String text(QueuedItem item) {
+        return new String(item.bytes(), StandardCharsets.UTF_8);
+    }
+
+    /** Ready, in flight, delayed and dead. */
+    protected static void assertCounts(WorkQueue<String> queue, long... expected) {
+        eventually(() -> {
+            QueueStats stats = queue.stats(LONG);
+            assertThat(new long[] {stats.ready(), stats.inFlight(), stats.delayed(), stats.dead()})
+                    .isEqualTo(expected);
+        });
     }
 
     protected static void awaitEmpty(WorkQueue<String> queue) {
