@@ -1,6 +1,7 @@
 package dev.baton.locks;
 
 import dev.baton.session.DeadlineExceededException;
+import dev.baton.session.SessionState;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.line.Contender;
 import dev.baton.session.internal.line.LineMeters;
@@ -32,6 +33,8 @@ final class Acquisition<H extends Hold> {
 
     /** Completes on the loop, so it is never shown to users. */
     final CompletableFuture<H> outcome = new CompletableFuture<>();
+
+    private CompletableFuture<?> blocked = outcome;
 
     /** The path is that of the lock being waited for at the time. */
     Acquisition(Core core, Supplier<String> path, TimeoutCause.Lookup holders, CompletableFuture<?> leftLine) {
@@ -85,6 +88,24 @@ final class Acquisition<H extends Hold> {
                             : ""));
         }
         return Futures.valueOf(outcome);
+    }
+
+    /** Says how to tell that the lock is busy. Call it before any wait. */
+    void blockedWhen(CompletableFuture<?> found) {
+        blocked = found;
+    }
+
+    /** As {@link #await}, but while connected it stays past the deadline to learn whether the lock is free. */
+    H awaitAtLeastAnswer(Deadline deadline) throws InterruptedException {
+        if (deadline.nanosLeft() < TRY_LIMIT.toNanos() && core.state() == SessionState.CONNECTED) {
+            try {
+                Deadline.after(TRY_LIMIT).await(CompletableFuture.anyOf(outcome, blocked));
+            } catch (InterruptedException e) {
+                abandon(e);
+                throw e;
+            }
+        }
+        return await(deadline);
     }
 
     H awaitUninterruptibly() {

@@ -100,6 +100,9 @@ public final class FairLock {
     /**
      * A view that is re-entrant by thread, session and path. After a loss, re-entry and {@code unlock} throw {@link
      * GrantLostException}; {@code unlock} still counts. A waiter that loses its place joins again. It has no conditions.
+     *
+     * <p>While connected, two calls wait up to 3 seconds for ZooKeeper's answer: {@code tryLock}, however short its time,
+     * so that it gets a lock that is free; and the last {@code unlock}, so that others can see it on return.
      */
     public Lock asLock() {
         return new LockView(this);
@@ -119,6 +122,7 @@ public final class FairLock {
         Contender contender = Contender.join(core, path, role, label, waits);
         Acquisition<NodeHold> acquisition =
                 new Acquisition<>(core, this::path, client -> LineListing.list(client, path, 1), contender.gone());
+        acquisition.blockedWhen(contender.blocked());
         meters.track(contender, contender.granted());
         return acquisition.follow(
                 contender.granted(), grant -> new NodeHold(grant, path, role, contender), meters, contender::leave);
@@ -150,12 +154,16 @@ public final class FairLock {
 
     /** Two readers that both wait to write would wait for each other for ever. */
     void refuseUpgrade() {
-        if (role == Role.WRITER
-                && HoldsByThread.of(core)
-                        .anyOnThisThread(path, hold -> hold.role().isShared())) {
+        if (isUpgrade()) {
             throw new InvalidInputException("Cannot take the write lock " + path
                     + " while this thread holds its read lock: release that first");
         }
+    }
+
+    boolean isUpgrade() {
+        return role == Role.WRITER
+                && HoldsByThread.of(core)
+                        .anyOnThisThread(path, hold -> hold.role().isShared());
     }
 
     NodeHold takenHere(NodeHold hold) {

@@ -2,6 +2,7 @@ package dev.baton.locks;
 
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.GrantLostException;
+import dev.baton.session.SessionState;
 import dev.baton.session.internal.runtime.Deadline;
 import java.time.Duration;
 import java.util.Map;
@@ -56,8 +57,10 @@ final class LockView implements Lock {
 
     @Override
     public boolean tryLock() {
-        return enter(
-                false, acquisition -> acquisition.awaitIfFreeUninterruptibly().orElse(null));
+        return !wouldWaitForItself()
+                && enter(
+                        false,
+                        acquisition -> acquisition.awaitIfFreeUninterruptibly().orElse(null));
     }
 
     @Override
@@ -68,10 +71,14 @@ final class LockView implements Lock {
         }
         Deadline deadline = Deadline.after(Duration.ofNanos(unit.toNanos(time)));
         try {
-            return enter(true, acquisition -> acquisition.await(deadline));
+            return !wouldWaitForItself() && enter(true, acquisition -> acquisition.awaitAtLeastAnswer(deadline));
         } catch (DeadlineExceededException e) {
             return false;
         }
+    }
+
+    private boolean wouldWaitForItself() {
+        return lock.isUpgrade() && !entries.containsKey(key(false));
     }
 
     private <E extends Exception> boolean enter(boolean waits, Wait<E> wait) throws E {
@@ -116,6 +123,14 @@ final class LockView implements Lock {
                 entry.hold.close();
             }
         }
+        if (entry.depth == 0 && !isDisconnected()) {
+            Deadline.after(Acquisition.TRY_LIMIT)
+                    .awaitUnlessStuck(entry.hold.grant().removed(), this::isDisconnected);
+        }
+    }
+
+    private boolean isDisconnected() {
+        return lock.core().state() != SessionState.CONNECTED;
     }
 
     @Override

@@ -4,14 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.session.EndReason;
+import dev.baton.session.InvalidInputException;
 import dev.baton.session.SessionEvent;
 import dev.baton.session.SessionManager;
 import dev.baton.testkit.Link;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
 import org.junit.jupiter.api.Test;
 
 @SuppressWarnings("LockNotBeforeTry") // Unbalanced use is what is tested.
@@ -70,6 +73,53 @@ class LockViewTest extends LockTestBase {
         eventually(() -> nodes().size() == 2);
         holder.close();
         assertThat(interrupted.get()).isTrue();
+    }
+
+    @Test
+    void aTimeShorterThanARoundTripStillGetsAFreeLockAndLeavesABusyOne(Link link) throws Exception {
+        Lock view = lock(link).asLock();
+        link.delay(Duration.ofMillis(50));
+        assertThat(view.tryLock(1, TimeUnit.NANOSECONDS)).isTrue();
+        view.unlock();
+
+        Hold holder = lock().acquire(LONG);
+        assertThat(view.tryLock(1, TimeUnit.MILLISECONDS)).isFalse();
+        holder.release(LONG);
+        assertThat(view.tryLock(1, TimeUnit.MILLISECONDS)).isTrue();
+    }
+
+    @Test
+    void unlockReturnsOnceOthersCanSeeItUnlessDisconnected(Link link) throws Exception {
+        SessionManager session = session(link);
+        Lock view = FairLock.of(session, path).asLock();
+        Lock other = lock().asLock();
+        view.lock();
+        link.delay(Duration.ofMillis(400));
+        view.unlock();
+        assertThat(other.tryLock()).isTrue();
+        other.unlock();
+
+        link.delay(Duration.ZERO);
+        view.lock();
+        link.cut();
+        view.unlock();
+        assertThat(other.tryLock()).isFalse();
+        link.heal();
+        assertThat(other.tryLock(LONG.toSeconds(), TimeUnit.SECONDS)).isTrue();
+    }
+
+    @Test
+    void aReaderThatTriesToWriteIsToldNoAndAWriterThatReadsStillReenters() throws Exception {
+        ReadWriteLock view = FairReadWriteLock.of(session(), path).asReadWriteLock();
+        view.readLock().lock();
+        assertThat(view.writeLock().tryLock()).isFalse();
+        assertThat(view.writeLock().tryLock(1, TimeUnit.HOURS)).isFalse();
+        assertThatThrownBy(view.writeLock()::lock).isInstanceOf(InvalidInputException.class);
+        view.readLock().unlock();
+
+        view.writeLock().lock();
+        view.readLock().lock();
+        assertThat(view.writeLock().tryLock()).isTrue();
     }
 
     @Test

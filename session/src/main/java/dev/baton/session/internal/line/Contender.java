@@ -85,6 +85,7 @@ public final class Contender {
     private final byte[] data;
     private final boolean waits;
     private final CompletableFuture<Long> placed = new CompletableFuture<>();
+    private final CompletableFuture<Void> blocked = new CompletableFuture<>();
     private final CompletableFuture<LeasedGrant> granted = new CompletableFuture<>();
     private final CompletableFuture<Void> gone = new CompletableFuture<>();
     private final Subscribers<BatonWatch.Listener> localFollowers = new Subscribers<>();
@@ -122,6 +123,11 @@ public final class Contender {
     /** Gives the token once the contender has its place. Like the other futures, it completes on the loop. */
     public CompletableFuture<Long> placed() {
         return placed;
+    }
+
+    /** Completes if the contender finds that it has to wait, where one that does not wait would have failed. */
+    public CompletableFuture<Void> blocked() {
+        return blocked;
     }
 
     public CompletableFuture<LeasedGrant> granted() {
@@ -237,6 +243,9 @@ public final class Contender {
     private void waitBehind(ContenderName blocker) {
         Contender local = line().member(blocker.name());
         Leaving leaving = local != null && local.state instanceof Leaving how ? how : null;
+        if (leaving == null) {
+            blocked.complete(null);
+        }
         if (leaving != null && leaving.handsOver()) {
             hold();
         } else if (!waits && leaving == null) {

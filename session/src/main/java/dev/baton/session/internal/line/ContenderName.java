@@ -2,12 +2,20 @@ package dev.baton.session.internal.line;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A child's name that marks it as a contender: anything, then a role's marker, then ten digits. */
 public record ContenderName(String name, Role role, int sequence) {
     static final int SEQUENCE_DIGITS = 10;
-    private static final Role[] ROLES = Role.values();
+
+    private record Marker(String text, Role role) {}
+
+    /** Each role's own, and those of kazoo's locks. */
+    private static final Marker[] MARKERS = Stream.concat(
+                    Stream.of(Role.values()).map(role -> new Marker(role.marker, role)),
+                    Stream.of(new Marker("__lock__", Role.MUTEX), new Marker("__rlock__", Role.READER)))
+            .toArray(Marker[]::new);
 
     /** The part before the sequence number. */
     public static String prefix(String uniqueId, Role role) {
@@ -28,9 +36,9 @@ public record ContenderName(String name, Role role, int sequence) {
             }
             sequence = sequence * 10 + (digit - '0');
         }
-        for (Role role : ROLES) {
-            if (sequence <= Integer.MAX_VALUE && name.startsWith(role.marker, digits - role.marker.length())) {
-                return new ContenderName(name, role, (int) sequence);
+        for (Marker marker : MARKERS) {
+            if (sequence <= Integer.MAX_VALUE && name.startsWith(marker.text, digits - marker.text.length())) {
+                return new ContenderName(name, marker.role, (int) sequence);
             }
         }
         return null;

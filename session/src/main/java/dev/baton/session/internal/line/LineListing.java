@@ -21,7 +21,7 @@ public final class LineListing {
     public record Entry(String label, long token, boolean isHolder, boolean isShared, Instant joinedAt, long sessionId)
             implements Participant {
         public static Entry of(String path, Request.Node node, boolean isHolder, boolean isShared) {
-            // Curator stores an address, with no header.
+            // Curator stores an address and kazoo an identifier, with no header.
             String label = Contender.FORMAT.matches(node.data())
                     ? Contender.FORMAT.unwrapText(path, node.data())
                     : new String(node.data(), UTF_8);

@@ -37,6 +37,7 @@ class ParserPropertiesTest {
                 "\u001b",
                 "lock-",
                 "__READ__",
+                "__lock__",
                 "0000000007",
                 "99999",
                 "baton-sample/",
@@ -59,7 +60,7 @@ class ParserPropertiesTest {
 
     @Property(seed = "2", tries = 3_000)
     void onlyAMarkerAndTenDigitsMakeAContender(@ForAll("nearMisses") String name) {
-        boolean contender = name.matches("(?s).*(lock-|__READ__)\\d{10}")
+        boolean contender = name.matches("(?s).*(lock-|__READ__|__lock__)\\d{10}")
                 && Long.parseLong(name.substring(name.length() - 10)) <= Integer.MAX_VALUE;
         assertThat(ContenderName.parse(name) != null).isEqualTo(contender);
     }
