@@ -111,7 +111,7 @@ final class MasterWatch implements ElectionObserver, FollowedNode.Listener {
     @Override
     public Subscription addListener(Consumer<MasterView> listener) {
         requireNonNull(listener, "listener");
-        UserListener<MasterView> relay = new UserListener<>(core, next -> {
+        UserListener<MasterView> relay = UserListener.ofStates(core, "the election at " + nodes.path(), next -> {
             if (!closed) {
                 listener.accept(next);
             }

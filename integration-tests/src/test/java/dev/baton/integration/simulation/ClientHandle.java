@@ -182,8 +182,8 @@ final class ClientHandle implements Wire {
     }
 
     private void finish(Packet packet, Result<?> result) {
-        if (packet.request() instanceof Request.UnwatchTree) {
-            watches.trees.remove(packet.request().path());
+        if (packet.request() instanceof Request.Unwatch) {
+            watches.remove(packet.request().path());
         }
         eventThread.pass(() -> {
             world.trace(() -> host + " < " + Traces.of(result) + " for " + Traces.of(packet.request()));

@@ -61,6 +61,7 @@ final class LogWatch implements AutoCloseable {
         text.reset();
         if (logged.contains("this is a bug")
                 || logged.contains("A callback threw")
+                || logged.contains("A listener of ")
                 || (logged.contains("] ERROR ") && !errorsExpected)) {
             world.violation("bug", "Baton logged " + logged.strip());
         }

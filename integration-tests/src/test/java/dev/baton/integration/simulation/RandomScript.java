@@ -39,7 +39,7 @@ final class RandomScript {
             Request<?> request = script.request();
             Result<?> result = peer.ask(request);
             // Whether a watcher was there to be removed is nothing that a session looks at.
-            String answer = request instanceof Request.UnwatchTree ? "" : script.describe(result);
+            String answer = request instanceof Request.Unwatch ? "" : script.describe(result);
             List<String> events = peer.heard.stream()
                     .map(event -> event + " " + script.rank(event.zxid()))
                     .sorted()
@@ -56,7 +56,7 @@ final class RandomScript {
             case 1 -> new Request.Exists(path(), dice.chance(0.8));
             case 2, 3 -> new Request.GetChildren(path(), dice.chance(0.8));
             case 4 -> new Request.GetMany(List.of(path(), path()));
-            case 5 -> dice.chance(0.5) ? new Request.WatchTree(root + "/a") : new Request.UnwatchTree(root + "/a");
+            case 5 -> dice.chance(0.5) ? new Request.WatchTree(root + "/a") : new Request.Unwatch(path());
             case 6, 7 -> Request.write(op(), op());
             case 8 ->
                 dice.chance(0.2)

@@ -94,10 +94,11 @@ final class Socket {
                     .map(path -> lookUp(new Request.GetData(path, false)))
                     .toList());
         }
-        // Removing a watcher only checks the server's watch, which stays.
-        if (request instanceof Request.Sync
-                || request instanceof Request.WatchTree
-                || request instanceof Request.UnwatchTree) {
+        if (request instanceof Request.Unwatch) {
+            watches.remove(request.path());
+            return Result.ok(true);
+        }
+        if (request instanceof Request.Sync || request instanceof Request.WatchTree) {
             return Result.ok(true);
         }
         Znode node = server.tree.get(request.path());

@@ -41,6 +41,10 @@ final class WatchTable {
         }
     }
 
+    void remove(String path) {
+        List.of(data, missing, children, trees).forEach(paths -> paths.remove(path));
+    }
+
     /** The kinds of watch that an event reaches. It uses up all but those on a tree. */
     List<WatchKind> trigger(EventType type, String path) {
         if (type == EventType.NodeChildrenChanged) {

@@ -13,6 +13,7 @@ import dev.baton.session.internal.recipe.FollowedNode;
 import dev.baton.session.internal.recipe.UserListener;
 import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Subscribers;
+import dev.baton.session.internal.runtime.Text;
 import dev.baton.session.internal.wire.Request;
 import java.util.List;
 import java.util.Optional;
@@ -100,7 +101,8 @@ public final class LiveSettings implements SettingsWatch, FollowedNode.Listener 
         if (closed) {
             throw new ClosedException("The settings watch is closed");
         }
-        return new UserListener<>(core, listener).join(listeners, () -> List.of(current));
+        return UserListener.ofStates(core, "the settings at " + Text.printable(node.path()), listener)
+                .join(listeners, () -> List.of(current));
     }
 
     @Override

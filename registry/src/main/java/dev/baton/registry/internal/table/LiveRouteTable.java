@@ -22,8 +22,10 @@ import dev.baton.session.internal.recipe.UserListener;
 import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Subscribers;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +34,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +47,7 @@ public final class LiveRouteTable implements RouteTable {
     private final Core core;
     private final RegistryMeters meters;
     private final ApiAccess api;
+    private final String base;
     private final RouteIndex index;
     private final Map<String, Long> keptSince = new ConcurrentHashMap<>();
     private final TableFollower follower;
@@ -65,6 +69,7 @@ public final class LiveRouteTable implements RouteTable {
         this.core = core;
         this.meters = meters;
         this.api = api;
+        this.base = options.base();
         this.index = new RouteIndex(api);
         this.log = new ChangeLog(api, options.retention(), options.logCapacity());
         KnownNodes knownNodes = new KnownNodes(this, new VanishedEndpoints(core, this, options.keepVanished()), meters);
@@ -203,12 +208,27 @@ public final class LiveRouteTable implements RouteTable {
         if (closed) {
             throw whyClosed();
         }
-        return new UserListener<>(core, target)
+        return UserListener.ofChanges(core, "the routes at " + base, target, this::oneForEachService)
                 .join(
                         listeners,
                         () -> routes().stream()
                                 .map(route -> api.event(route.descriptor().id(), null, route))
                                 .toList());
+    }
+
+    /** Each event leads from its service's first route to its last. A service that came and went has none. */
+    private List<RouteEvent> oneForEachService(List<RouteEvent> events) {
+        Map<String, List<RouteEvent>> byService = events.stream()
+                .collect(Collectors.groupingBy(RouteEvent::serviceId, LinkedHashMap::new, Collectors.toList()));
+        List<RouteEvent> merged = new ArrayList<>();
+        byService.forEach((service, its) -> {
+            Optional<ServiceRoute> first = its.get(0).oldRoute();
+            Optional<ServiceRoute> last = its.get(its.size() - 1).newRoute();
+            if (first.isPresent() || last.isPresent()) {
+                merged.add(api.event(service, first.orElse(null), last.orElse(null)));
+            }
+        });
+        return merged;
     }
 
     @Override

@@ -88,7 +88,16 @@ final class NodeFetcher {
         later(nanos, this::start);
     }
 
+    /** Each fetcher arms the watches, since a server that refuses them says nothing when a reconnect restores them. */
     void start() {
+        for (String root : watched.roots()) {
+            Request.WatchTree watch = new Request.WatchTree(root);
+            send(watch, armed -> {
+                if (!armed.isOk()) {
+                    throw core.error(watch, armed);
+                }
+            });
+        }
         Request.Sync sync = new Request.Sync(watched.base());
         send(sync, synced -> {
             List<String> chosen = watched.chosen();

@@ -17,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a table up to date across connections and sessions. It owns the watches, whose events say only which node to
+ * Keeps a table up to date across connections and sessions. It listens to the watches, whose events say only which node to
  * read, and leaves the reading to a {@link NodeFetcher}.
  *
  * <p>It is cut off (no fetcher), fetching, or closed. Events may have been missed after a reconnect, a lost reply or

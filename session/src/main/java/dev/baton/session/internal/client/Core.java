@@ -15,6 +15,7 @@ import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Loop;
 import dev.baton.session.internal.runtime.Meters;
 import dev.baton.session.internal.runtime.OrderedExecutor;
+import dev.baton.session.internal.runtime.RateLimitedLog;
 import dev.baton.session.internal.runtime.Retry;
 import dev.baton.session.internal.runtime.Subscribers;
 import dev.baton.session.internal.runtime.Text;
@@ -85,6 +86,7 @@ public final class Core {
     private final Subscribers<Observer> observers = new Subscribers<>();
     private final List<BiConsumer<SessionEvent.Type, Long>> eventListeners = new CopyOnWriteArrayList<>();
     private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
+    private final Map<Class<?>, RateLimitedLog> logs = new ConcurrentHashMap<>();
     private volatile Session session;
     private volatile SessionState state = SessionState.CONNECTING;
     private volatile CompletableFuture<Void> connected = new CompletableFuture<>();
@@ -143,6 +145,11 @@ public final class Core {
     /** A name that no other client will pick. On the loop. */
     public String uniqueId() {
         return new UUID(random.nextLong(), random.nextLong()).toString();
+    }
+
+    /** This manager's log for one class. */
+    public RateLimitedLog log(Class<?> source) {
+        return logs.computeIfAbsent(source, key -> new RateLimitedLog(key, loop::now));
     }
 
     public Meters meters() {

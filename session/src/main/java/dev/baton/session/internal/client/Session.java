@@ -8,6 +8,7 @@ import dev.baton.session.Subscription;
 import dev.baton.session.internal.runtime.Scope;
 import dev.baton.session.internal.runtime.Subscribers;
 import dev.baton.session.internal.runtime.Text;
+import dev.baton.session.internal.wire.Errors;
 import dev.baton.session.internal.wire.Limits;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Paths;
@@ -106,6 +107,18 @@ public final class Session {
         return requests.add(request, true, onResult);
     }
 
+    /** Sends a write that only clears something away, until it is answered. A refusal, but no conflict, is logged. */
+    public void cleanUp(Request.Write write) {
+        retrying(write, result -> {
+            if (!result.isOk() && !Errors.isConflict(result.code()) && !hasEnded()) {
+                core.log(Session.class)
+                        .warn(
+                                "{}; a node may be left behind",
+                                core.error(write, result).getMessage());
+            }
+        });
+    }
+
     /**
      * Reads until answered, unless the scope is reset first. A missing node is no error. A {@link BatonException} that
      * {@code onFound} throws goes to {@code onError}. The session's end calls neither: the owner hears of that anyway.
@@ -124,8 +137,8 @@ public final class Session {
     }
 
     /**
-     * Reports every event of this path and kind until closed or the session ends, whoever armed the watch. A tree watch
-     * is armed here, ahead of later requests; the other kinds are armed by reads.
+     * Reports every event of this path and kind until closed or the session ends, whoever armed the watch. It arms
+     * nothing: call it before the request that does, or from that request's callback. A watch with no listener is removed.
      */
     public Subscription watch(String path, WatchKind kind, Consumer<WatchedEvent> listener) {
         return watches.add(path, kind, listener);
@@ -166,6 +179,7 @@ public final class Session {
     <T> void transmit(Request<T> request, Consumer<Result<T>> onResult) {
         long sentAt = core.loop().now();
         long evidence = lease.evidence().newestTouch();
+        watches.sent(request);
         requireNonNull(wire)
                 .send(
                         request,
@@ -178,6 +192,7 @@ public final class Session {
 
     private <T> void received(
             Request<T> request, long sentAt, long evidence, Result<T> result, Consumer<Result<T>> onResult) {
+        watches.answered(request, result);
         switch (result.code()) {
             case SESSIONEXPIRED -> core.expired(this);
             case AUTHFAILED, SESSIONCLOSEDREQUIRESASLAUTH -> core.loginRefused(this);

@@ -5,10 +5,9 @@ import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.runtime.CallbackPool;
 import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.SystemExit;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One call of a user's task under a grant. It runs on the callback executor, is interrupted when the grant ends, and
@@ -16,8 +15,6 @@ import org.slf4j.LoggerFactory;
  * call alone, never the thread's next task. Thread-safe.
  */
 public final class GrantTask {
-    private static final Logger LOG = LoggerFactory.getLogger(GrantTask.class);
-
     /** The user's code. */
     public interface Work {
         void run() throws Exception;
@@ -77,6 +74,11 @@ public final class GrantTask {
         return Thread.currentThread().equals(thread);
     }
 
+    /** Whether the task has called {@link System#exit}, and so will never return. */
+    public boolean isExiting() {
+        return SystemExit.isCalledBy(thread);
+    }
+
     private void run(Work work) {
         thread = Thread.currentThread();
         Throwable thrown = null;
@@ -96,7 +98,7 @@ public final class GrantTask {
         try {
             boolean expected = thrown instanceof InterruptedException || thrown instanceof GrantLostException;
             if (thrown != null && !(outcome.stopped() && expected)) {
-                LOG.warn("{}: its task threw", grant, thrown);
+                core.log(GrantTask.class).warn("{}: its task threw", grant, thrown);
             }
         } finally {
             core.loop().execute(() -> finished.complete(outcome));

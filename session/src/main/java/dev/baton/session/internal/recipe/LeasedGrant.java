@@ -9,6 +9,7 @@ import dev.baton.session.GrantLostException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.Subscription;
 import dev.baton.session.Writes;
+import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.client.Lease;
 import dev.baton.session.internal.client.Session;
 import dev.baton.session.internal.runtime.Deadline;
@@ -124,14 +125,27 @@ public final class LeasedGrant implements Grant, Lease.Covered {
     /** Ends the grant at once, if it still stands. */
     @Override
     public void end(EndReason why) {
+        end(why, Errors.causeOf(why));
+    }
+
+    private void end(EndReason why, @Nullable String cause) {
         if (reason.compareAndSet(null, why)) {
-            session.core().loop().execute(() -> {
+            Core core = session.core();
+            core.loop().execute(() -> {
                 lease.forget(this);
                 endListeners.forEach(Runnable::run);
                 onEnd.accept(why);
                 ended.complete(why);
+                if (why != EndReason.RELEASED && core.isOpen()) {
+                    core.log(LeasedGrant.class).warn("{} (token {}) is lost: {}", what, token, cause);
+                }
             });
         }
+    }
+
+    /** Completes on the loop once the grant's node is gone after a release, and fails if that cannot be confirmed. */
+    public CompletableFuture<Void> removed() {
+        return removed;
     }
 
     /** Completes on the loop, so it is never shown to users. */
@@ -160,7 +174,11 @@ public final class LeasedGrant implements Grant, Lease.Covered {
         }
         // Asking first lets a lapse that nobody has noticed yet stand as the reason.
         if (isValid()) {
-            end(cause instanceof GrantLostException lost ? lost.reason() : EndReason.NODE_DELETED);
+            if (cause instanceof GrantLostException lost) {
+                end(lost.reason());
+            } else {
+                end(EndReason.NODE_DELETED, cause.getMessage());
+            }
         }
         nodeStuck(new OutcomeUnknownException(
                 what + " is released, but its session ended before ZooKeeper confirmed it"));

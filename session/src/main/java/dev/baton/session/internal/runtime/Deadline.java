@@ -11,6 +11,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 public final class Deadline {
     /** About 146 years: far enough to mean never, and near enough not to overflow. */
     private static final Duration LONGEST = Duration.ofNanos(Long.MAX_VALUE / 2);
+
+    private static final long STUCK_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Duration timeout;
     private final long at;
@@ -107,6 +110,17 @@ public final class Deadline {
                 Thread.currentThread().interrupt();
             }
         }
+    }
+
+    /** As {@link #awaitUninterruptibly}, but gives up once {@code stuck} is true. It is asked ten times a second. */
+    public boolean awaitUnlessStuck(Future<?> future, BooleanSupplier stuck) {
+        while (!after(Duration.ofNanos(Math.min(nanosLeft(), STUCK_CHECK_NANOS)))
+                .awaitUninterruptibly(future)) {
+            if (nanosLeft() == 0 || stuck.getAsBoolean()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** The whole timeout, for messages. */

@@ -26,6 +26,8 @@ public final class OrderedExecutor implements Executor {
     private void drain() {
         do {
             CallbackPool.runLogged(waiting.remove());
+            // A callback that leaves the flag set must not fail the next one's first wait.
+            Thread.interrupted();
         } while (unfinished.decrementAndGet() > 0);
     }
 }

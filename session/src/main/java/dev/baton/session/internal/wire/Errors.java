@@ -19,13 +19,18 @@ public final class Errors {
 
     /** For something, such as "The hold on /locks/a", that has ended. */
     public static GrantLostException lost(String what, EndReason reason) {
-        String how = switch (reason) {
-            case RELEASED -> " has been released";
-            case LEASE_LAPSED -> " is lost: ZooKeeper was out of reach for too long";
-            case SESSION_ENDED -> " is lost: its session has ended";
-            case NODE_DELETED -> " is lost: its node was deleted";
-        };
+        String how = reason == EndReason.RELEASED ? " has been released" : " is lost: " + causeOf(reason);
         return new GrantLostException(what + how, reason);
+    }
+
+    /** Why a grant ended, as a clause. */
+    public static String causeOf(EndReason reason) {
+        return switch (reason) {
+            case RELEASED -> "its holder gave it up";
+            case LEASE_LAPSED -> "ZooKeeper was out of reach for too long";
+            case SESSION_ENDED -> "its session has ended";
+            case NODE_DELETED -> "its node was deleted";
+        };
     }
 
     public static boolean isConflict(Code code) {
@@ -34,6 +39,10 @@ public final class Errors {
 
     public static BatonException of(Request<?> request, Result<?> result, int requestBytes) {
         String cannot = "Cannot " + describe(request, result) + ": ";
+        if (request instanceof Request.WatchTree && result.is(Code.MARSHALLINGERROR)) {
+            return new IncompatibleException(cannot + "the server refuses recursive watches; "
+                    + "its zookeeper.watchManagerName must be the default, not WatchManagerOptimized");
+        }
         return switch (result.code()) {
             case NOAUTH ->
                 new AccessDeniedException(
@@ -67,7 +76,7 @@ public final class Errors {
 
     private static String describe(Request<?> request, Result<?> result) {
         if (!(request instanceof Request.Write write)) {
-            return "read " + request.path();
+            return (request instanceof Request.WatchTree ? "watch " : "read ") + request.path();
         }
         Op op = result.is(Code.MARSHALLINGERROR)
                 ? Collections.max(write.ops(), Comparator.comparingInt(each -> each.data().length))

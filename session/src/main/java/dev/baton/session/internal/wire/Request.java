@@ -45,11 +45,11 @@ public sealed interface Request<T> {
     /** Makes later reads as fresh as the leader. */
     record Sync(String path) implements Request<Boolean> {}
 
-    /** Sent by {@link Session#watch}, not by recipes. */
+    /** Arms a watch on the node and all below it, which need not exist. */
     record WatchTree(String path) implements Request<Boolean> {}
 
-    /** Sent by {@link Session#watch}, not by recipes. */
-    record UnwatchTree(String path) implements Request<Boolean> {}
+    /** Removes the path's watches of every kind. Sent by the session, not by recipes. */
+    record Unwatch(String path) implements Request<Boolean> {}
 
     @SuppressWarnings("ArrayRecordComponent") // Data is passed on as it is, never compared.
     record Node(byte[] data, Stat stat) {}

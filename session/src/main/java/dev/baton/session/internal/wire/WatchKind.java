@@ -6,6 +6,6 @@ public enum WatchKind {
     DATA,
     /** Armed for one event by a watching {@link Request.GetChildren}. It also reports the node's own deletion. */
     CHILDREN,
-    /** Stays armed for the node and all below it, but misses what happens while disconnected. */
+    /** Armed for good by {@link Request.WatchTree}, but misses what happens while disconnected. */
     TREE
 }

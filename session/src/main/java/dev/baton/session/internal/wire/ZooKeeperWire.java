@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.curator.framework.api.ACLProvider;
+import org.apache.zookeeper.AddWatchMode;
 import org.apache.zookeeper.AsyncCallback.VoidCallback;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.OpResult;
@@ -39,7 +40,7 @@ public final class ZooKeeperWire implements Wire {
         this.writes = new ZooKeeperWrites(handle, chroot, acls);
         for (WatchKind kind : WatchKind.values()) {
             // One watcher of each kind, so that the client keeps one entry for a path however often it is armed.
-            watchers.put(kind, event -> nodeChanged(kind, event));
+            watchers.put(kind, (Handle.OwnWatcher) event -> nodeChanged(kind, event));
         }
     }
 
@@ -144,9 +145,14 @@ public final class ZooKeeperWire implements Wire {
         } else if (request instanceof Request.Sync) {
             handle.sync(path, done(reply), null);
         } else if (request instanceof Request.WatchTree) {
-            handle.watchTree(path, requireNonNull(watchers.get(WatchKind.TREE)), done(reply));
-        } else if (request instanceof Request.UnwatchTree) {
-            handle.unwatchTree(path, requireNonNull(watchers.get(WatchKind.TREE)), done(reply));
+            handle.addWatch(
+                    path,
+                    requireNonNull(watchers.get(WatchKind.TREE)),
+                    AddWatchMode.PERSISTENT_RECURSIVE,
+                    done(reply),
+                    null);
+        } else if (request instanceof Request.Unwatch) {
+            handle.unwatch(path, watchers.values(), done(reply));
         } else {
             throw new IllegalArgumentException("Unknown request " + request);
         }
