@@ -79,7 +79,8 @@ public interface Election extends AutoCloseable {
 
     /**
      * Leaves for good. A term is invalid at once. Waits up to the step-down timeout for the listener and the task to
-     * finish, unless called by one of them, and never waits for the network. Safe to repeat.
+     * finish, unless called by one of them or one has called {@link System#exit}. It never waits for the network. Safe to
+     * repeat.
      */
     @Override
     void close();

@@ -29,7 +29,10 @@ public interface ElectionObserver extends AutoCloseable {
      */
     MasterView awaitKnown(Duration timeout) throws InterruptedException;
 
-    /** Reports the present view and then each change, in order and one at a time, on the callback executor. */
+    /**
+     * Reports the present view and then each change, in order and one at a time, on the callback executor. A listener
+     * that falls 256 views behind skips to the latest.
+     */
     Subscription addListener(Consumer<MasterView> listener);
 
     /** Those who stand now, oldest first. */

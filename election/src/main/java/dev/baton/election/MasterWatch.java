@@ -21,15 +21,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * An observer's view of the master node, for callers' threads and listeners.
  */
 final class MasterWatch implements ElectionObserver, FollowedNode.Listener {
-    private static final Logger LOG = LoggerFactory.getLogger(MasterWatch.class);
-
     private final Core core;
     private final ElectionNodes nodes;
     private final FollowedNode master;
@@ -69,7 +65,8 @@ final class MasterWatch implements ElectionObserver, FollowedNode.Listener {
     @Override
     public void failed(BatonException cause, boolean first) {
         if (first) {
-            LOG.error("Cannot observe the election at {}: {}", nodes.path(), cause.getMessage());
+            core.log(MasterWatch.class)
+                    .error("Cannot observe the election at {}: {}", nodes.path(), cause.getMessage());
         }
         show(MasterView.NOT_KNOWN, cause);
     }

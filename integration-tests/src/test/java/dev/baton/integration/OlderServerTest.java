@@ -242,10 +242,12 @@ class OlderServerTest {
     }
 
     @Test
-    void closingATableSparesTheConnectionAndALaterTable() throws Exception {
+    void closingATableRemovesItsWatchAndSparesTheConnectionAndALaterTable() throws Exception {
         RouteRegistry registry = RouteRegistry.of(linked(), path);
-        // This server does not know the request that removes a recursive watch.
-        registry.watchAll(WAIT).close();
+        try (RouteTable first = registry.watchAll(WAIT)) {
+            assertThat(ServerProcess.ask(port, "wchp")).contains(path);
+        }
+        eventually(() -> !ServerProcess.ask(port, "wchp").contains(path));
         RouteTable table = registry.watchAll(WAIT);
         Registration theirs = RouteRegistry.of(direct(), path).register(ORDERS, Endpoint.of("theirs", 1), WAIT);
         eventually(() -> shows(table.routes(), theirs));

@@ -18,7 +18,7 @@ public interface EndpointSelector {
     /** The endpoint for a key, such as a customer's id. Only a consistent hash looks at the key. */
     Optional<Endpoint> pick(String key);
 
-    /** Makes this selector skip the instance for 30 seconds. */
+    /** Makes this selector skip the instance for 30 seconds, or until it registers anew. */
     void reportFailure(Endpoint endpoint);
 
     /** Makes this selector skip the instance for the given time from now. Zero takes an earlier report back. */

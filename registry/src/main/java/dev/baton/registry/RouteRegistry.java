@@ -129,7 +129,11 @@ public final class RouteRegistry {
         return BlockingWaits.onLoop(core, done -> providers.setAll(wanted, done));
     }
 
-    /** A table of all services, present and future. Returns once it is loaded. */
+    /**
+     * A table of all services, present and future. Returns once it is loaded.
+     *
+     * @throws IncompatibleException if the server refuses recursive watches
+     */
     public RouteTable watchAll(Duration timeout) throws InterruptedException {
         return load(newTable(null), timeout);
     }

@@ -20,8 +20,8 @@ public interface RouteTable extends Routes, AutoCloseable {
     Duration staleness(String serviceId);
 
     /**
-     * Reports each present route as created, and then every change, in order and one at a time. Events wait in memory
-     * for a slow listener, which holds up nobody else.
+     * Reports each present route as created, and then every change, in order and one at a time. A slow listener holds
+     * up nobody else. Once 256 events wait for it, those of each service are merged into one.
      */
     Subscription addListener(Consumer<RouteEvent> listener);
 

@@ -12,7 +12,10 @@ import java.util.function.Consumer;
 public interface SettingsWatch extends AutoCloseable {
     ServiceSettings current();
 
-    /** Reports the present settings and then each change, in order and one at a time, on the callback executor. */
+    /**
+     * Reports the present settings and then each change, in order and one at a time, on the callback executor. A listener
+     * that falls 256 changes behind skips to the latest.
+     */
     Subscription addListener(Consumer<ServiceSettings> listener);
 
     /** Stops following the settings. Never waits, and is safe to repeat. */

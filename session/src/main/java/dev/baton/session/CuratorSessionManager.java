@@ -9,6 +9,9 @@ import dev.baton.session.internal.runtime.SerialLoop;
 import dev.baton.session.internal.runtime.Threads;
 import dev.baton.session.internal.wire.Limits;
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -87,12 +90,22 @@ final class CuratorSessionManager implements SessionManager, Core.Owner {
 
     @Override
     public Subscription addListener(Consumer<SessionEvent> listener) {
-        UserListener<SessionEvent> relay = new UserListener<>(core, listener);
+        UserListener<SessionEvent> relay =
+                UserListener.ofChanges(core, "the session", listener, CuratorSessionManager::lastOfEachType);
         Subscription events = core.onEvent((type, sessionId) -> relay.accept(new SessionEvent(type, sessionId)));
         return () -> {
             relay.close();
             events.close();
         };
+    }
+
+    private static List<SessionEvent> lastOfEachType(List<SessionEvent> events) {
+        Map<SessionEvent.Type, SessionEvent> last = new LinkedHashMap<>();
+        for (SessionEvent event : events) {
+            last.remove(event.type());
+            last.put(event.type(), event);
+        }
+        return List.copyOf(last.values());
     }
 
     @Override

@@ -1,6 +1,10 @@
 package dev.baton.session;
 
 import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.runtime.Backoff;
+import dev.baton.session.internal.runtime.Retry;
+import dev.baton.session.internal.runtime.Threads;
 import dev.baton.session.internal.wire.Handle;
 import dev.baton.session.internal.wire.Wire;
 import dev.baton.session.internal.wire.ZooKeeperWire;
@@ -8,12 +12,51 @@ import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import org.apache.curator.framework.api.ACLProvider;
 import org.apache.curator.utils.ZookeeperFactory;
+import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher;
+import org.apache.zookeeper.Watcher.Event.EventType;
+import org.apache.zookeeper.Watcher.Event.KeeperState;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ZKClientConfig;
 
-/** Makes each ZooKeeper handle that Curator asks for, and attaches it to the core as a new session. */
-record HandleFactory(Core core, String chroot, ACLProvider acls) implements ZookeeperFactory {
+/**
+ * Makes each ZooKeeper handle that Curator asks for, and attaches it to the core as a new session. Curator never replaces a
+ * handle whose login failed, so after a pause this tells it that the session has expired.
+ */
+final class HandleFactory implements ZookeeperFactory, Core.Observer {
+    private static final WatchedEvent EXPIRED = new WatchedEvent(EventType.None, KeeperState.Expired, null);
+
+    private final Core core;
+    private final String chroot;
+    private final ACLProvider acls;
+    private final Retry login;
+    private volatile Watcher curatorsWatcher = event -> {};
+
+    HandleFactory(Core core, String chroot, ACLProvider acls) {
+        this.core = core;
+        this.chroot = chroot;
+        this.acls = acls;
+        this.login = core.newRetry(Backoff.REPAIR);
+        core.loop().execute(() -> core.observe(this));
+    }
+
+    @Override
+    public void loginFailed() {
+        // On a thread of its own, since closing the old handle waits for the loop.
+        login.later(() -> Threads.named("login").newThread(this::replaceHandle).start());
+    }
+
+    @Override
+    public void connected(Session session) {
+        login.succeeded();
+        login.close();
+    }
+
+    private void replaceHandle() {
+        if (core.isOpen()) {
+            curatorsWatcher.process(EXPIRED);
+        }
+    }
 
     @Override
     public ZooKeeper newZooKeeper(String hosts, int timeout, Watcher curator, boolean readOnly) throws IOException {
@@ -23,6 +66,7 @@ record HandleFactory(Core core, String chroot, ACLProvider acls) implements Zook
     @Override
     public ZooKeeper newZooKeeper(String hosts, int timeout, Watcher curator, boolean readOnly, ZKClientConfig config)
             throws IOException {
+        curatorsWatcher = curator;
         long beforeHandshake = core.loop().now();
         CompletableFuture<Watcher> baton = new CompletableFuture<>();
         Watcher both = event -> {

@@ -37,7 +37,10 @@ public interface SessionManager extends AutoCloseable {
 
     SessionState state();
 
-    /** Reports each later event, in order and one at a time, on the callback executor. */
+    /**
+     * Reports each later event, in order and one at a time, on the callback executor. A listener that falls 256 events
+     * behind gets the last of each type.
+     */
     Subscription addListener(Consumer<SessionEvent> listener);
 
     /** Curator on this same session, below the chroot. Closing it closes this manager. */
@@ -79,7 +82,11 @@ public interface SessionManager extends AutoCloseable {
         /** What others see for this client where it gives no label. The default is {@code pid@host}. */
         Builder clientName(String clientName);
 
-        /** Starts connecting and returns at once. The servers need not be up. */
+        /**
+         * Starts connecting and returns at once. The servers need not be up.
+         *
+         * @throws IncompatibleException if ZooKeeper's client is older than 3.9.2, or Curator than 5.5.0
+         */
         SessionManager build();
     }
 }

@@ -118,6 +118,7 @@ final class SessionSettings implements SessionManager.Builder {
 
     @Override
     public SessionManager build() {
+        LeastVersions.check();
         return CuratorSessionManager.start(this);
     }
 

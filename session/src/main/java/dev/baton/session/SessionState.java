@@ -7,7 +7,7 @@ public enum SessionState {
     CONNECTED,
     /** The connection is down and the session in doubt. Grants stand until the lease lapses. */
     SUSPENDED,
-    /** The server refused the credentials. Final. */
+    /** The server refused the first login. Final. */
     LOGIN_REFUSED,
     /** Final. */
     CLOSED

@@ -255,12 +255,18 @@ final class Candidacy implements Core.Observer, CandidateNode.Listener, Exclusiv
         if (left > 0) {
             after(left, () -> keepMasterNode(last, until, rest));
         } else {
+            core.log(Candidacy.class)
+                    .warn("{} has ended, but its listener or task has not; a successor may start now", last.term());
             clear(last.place(), last.master(), rest);
         }
     }
 
     @Override
     public void damaged() {
+        // A term logs its own loss, and a step-down deletes the nodes itself.
+        if (state instanceof Placed || state instanceof Trying || state instanceof TakingOver) {
+            core.log(Candidacy.class).warn("A node of the candidate at {} was deleted; it stands again", nodes.path());
+        }
         withdraw(EndReason.NODE_DELETED, settings.rejoinDelay());
     }
 

@@ -12,6 +12,7 @@ import dev.baton.session.internal.recipe.LeasedGrant;
 import dev.baton.session.internal.runtime.ChangeSignal;
 import dev.baton.session.internal.runtime.Loop;
 import dev.baton.session.internal.runtime.Meters;
+import dev.baton.session.internal.runtime.RateLimitedLog;
 import dev.baton.session.internal.runtime.Scope;
 import dev.baton.session.internal.runtime.Text;
 import io.micrometer.core.instrument.Counter;
@@ -30,6 +31,7 @@ final class CandidateStatus {
     private static final Logger LOG = LoggerFactory.getLogger(CandidateStatus.class);
 
     private final Loop loop;
+    private final RateLimitedLog log;
     private final ElectionNodes nodes;
     private final TermCallbacks callbacks;
     private final Scope gauges = new Scope();
@@ -45,6 +47,7 @@ final class CandidateStatus {
 
     CandidateStatus(Core core, ElectionNodes nodes, TermCallbacks callbacks) {
         this.loop = core.loop();
+        this.log = core.log(CandidateStatus.class);
         this.nodes = nodes;
         this.callbacks = callbacks;
         this.lastKnewMaster = loop.now();
@@ -107,7 +110,7 @@ final class CandidateStatus {
         BatonException earlier = failure;
         failure = cause;
         if (earlier == null || earlier.getClass() != cause.getClass()) {
-            LOG.error("Cannot stand in the election at {}: {}", nodes.path(), cause.getMessage());
+            log.error("Cannot stand in the election at {}: {}", nodes.path(), cause.getMessage());
             callbacks.report(cause);
         }
         changes.signal();

@@ -92,7 +92,8 @@ final class JoinedElection implements Election {
     public void close() {
         leave();
         if (!callbacks.isCaller()) {
-            Deadline.after(Duration.ofNanos(settings.stepDownTimeout())).awaitUninterruptibly(workStopped);
+            Deadline.after(Duration.ofNanos(settings.stepDownTimeout()))
+                    .awaitUnlessStuck(workStopped, callbacks::isExiting);
         }
     }
 

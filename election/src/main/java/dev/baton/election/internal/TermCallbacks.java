@@ -10,16 +10,13 @@ import dev.baton.session.internal.recipe.GrantTask;
 import dev.baton.session.internal.recipe.LeasedGrant;
 import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.OrderedExecutor;
+import dev.baton.session.internal.runtime.SystemExit;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Runs one candidate's listener and task off the loop, one term at a time, and tells when they have finished. */
 final class TermCallbacks {
-    private static final Logger LOG = LoggerFactory.getLogger(TermCallbacks.class);
-
     private interface ListenerCall {
         void on(ElectionListener listener) throws Exception;
     }
@@ -29,6 +26,7 @@ final class TermCallbacks {
     private final OrderedExecutor inOrder;
     private final @Nullable ElectionListener listener;
     private final @Nullable LeaderTask task;
+    private long token;
     private int running;
     private int failedTerms;
     private volatile CompletableFuture<Void> finished = CompletableFuture.completedFuture(null);
@@ -46,9 +44,10 @@ final class TermCallbacks {
     /** On the loop, and only once the last term's callbacks have finished. */
     void begin(LeasedGrant term, Grant usersView) {
         finished = new CompletableFuture<>();
+        token = term.token();
         // One part is "elected" and then the task; the other is "revoked".
         running = 2;
-        callListener("elected", to -> to.elected(usersView), returned -> {
+        callListener("elected, with token " + token, to -> to.elected(usersView), returned -> {
             if (returned && task != null) {
                 runningTask = GrantTask.start(term, () -> task.run(usersView));
                 Futures.logFailure(runningTask.finished().thenAccept(outcome -> workEnded(term, outcome.failed())));
@@ -69,7 +68,7 @@ final class TermCallbacks {
 
     /** On the loop, once the term is invalid. */
     void end(EndReason reason) {
-        callListener("revoked", to -> to.revoked(reason), returned -> partFinished());
+        callListener("revoked, with token " + token, to -> to.revoked(reason), returned -> partFinished());
     }
 
     void report(BatonException failure) {
@@ -92,6 +91,12 @@ final class TermCallbacks {
         return Thread.currentThread().equals(listenerThread) || (latest != null && latest.isCaller());
     }
 
+    /** Whether the listener or the task has called {@link System#exit}, and so will never finish. */
+    boolean isExiting() {
+        GrantTask latest = runningTask;
+        return SystemExit.isCalledBy(listenerThread) || (latest != null && latest.isExiting());
+    }
+
     /** {@code then} runs on the loop, and hears whether the listener returned normally. */
     private void callListener(String method, ListenerCall call, Consumer<Boolean> then) {
         ElectionListener to = listener;
@@ -106,7 +111,8 @@ final class TermCallbacks {
                 call.on(to);
                 returned = true;
             } catch (Throwable e) {
-                LOG.warn("The listener of the election at {} threw from {}", nodes.path(), method, e);
+                core.log(TermCallbacks.class)
+                        .warn("The listener of the election at {} threw from {}", nodes.path(), method, e);
             }
             listenerThread = null;
             boolean normally = returned;

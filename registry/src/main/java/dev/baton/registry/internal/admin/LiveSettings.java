@@ -20,16 +20,12 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One service's settings in memory, read again whenever their node changes. An error fails the first load. After
  * that the last good settings stay in use. On the loop, except for the methods of {@link SettingsWatch}.
  */
 public final class LiveSettings implements SettingsWatch, FollowedNode.Listener {
-    private static final Logger LOG = LoggerFactory.getLogger(LiveSettings.class);
-
     private final Core core;
     private final SettingsNode node;
     private final RegistryMeters meters;
@@ -71,7 +67,7 @@ public final class LiveSettings implements SettingsWatch, FollowedNode.Listener 
     @Override
     public void failed(BatonException cause, boolean first) {
         if (!loaded.completeExceptionally(cause) && first) {
-            LOG.warn("{}; the last settings stay in use", cause.getMessage());
+            core.log(LiveSettings.class).warn("{}; the last settings stay in use", cause.getMessage());
         }
     }
 

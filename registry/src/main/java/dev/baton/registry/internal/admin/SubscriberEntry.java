@@ -22,8 +22,6 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Keeps this process listed among a service's subscribers. The entry is an ephemeral node with a unique name. When it
@@ -31,7 +29,6 @@ import org.slf4j.LoggerFactory;
  * refusal fails the first creation, and is retried after that. On the loop.
  */
 public final class SubscriberEntry implements OwnNode.Listener {
-    private static final Logger LOG = LoggerFactory.getLogger(SubscriberEntry.class);
     private static final StoredFormat FORMAT = new StoredFormat("subscriber", 1);
 
     private final Core core;
@@ -116,7 +113,7 @@ public final class SubscriberEntry implements OwnNode.Listener {
             retry.later(this::create);
             timer.hold(retry);
             if (retry.failures() == 1) {
-                LOG.warn("{}; the subscriber keeps trying", cause.getMessage());
+                core.log(SubscriberEntry.class).warn("{}; the subscriber keeps trying", cause.getMessage());
             }
         }
     }

@@ -21,8 +21,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Keeps one instance registered. It holds what the user last asked for, its intent. Each time that its
@@ -33,8 +31,6 @@ import org.slf4j.LoggerFactory;
  * providers never take an id from each other in turns. On the loop, unless a method says otherwise.
  */
 public final class Provider implements Core.Observer, Reconciler.Listener {
-    private static final Logger LOG = LoggerFactory.getLogger(Provider.class);
-
     private enum Goal {
         /** Has not been stored yet, and replaces whoever has the id. */
         TAKE_OVER,
@@ -174,7 +170,10 @@ public final class Provider implements Core.Observer, Reconciler.Listener {
             goal = Goal.KEEP; // The first write went through, and its reply was lost.
         }
         if (goal == Goal.KEEP && ownership.isOutranked(seen, session)) {
-            LOG.warn("{} was taken over by a later provider with the same id; this one stops", Text.printable(path));
+            core.log(Provider.class)
+                    .warn(
+                            "{} was taken over by a later provider with the same id; this one stops",
+                            Text.printable(path));
             goal = Goal.YIELD;
             state = State.SUPERSEDED;
             callers.stopped(path, whyStopped());
@@ -216,6 +215,8 @@ public final class Provider implements Core.Observer, Reconciler.Listener {
         if (isWanted()) {
             if (stored && state == State.REPAIRING) {
                 meters.reregistrations.increment();
+                core.log(Provider.class)
+                        .warn("{} was lost with its session or deleted, and is registered again", Text.printable(path));
             }
             goal = Goal.KEEP;
             state = State.REGISTERED;
@@ -249,14 +250,14 @@ public final class Provider implements Core.Observer, Reconciler.Listener {
         if (!stored && !callers.isInDoubt()) {
             if (callers.hasWritten() && !options.mode().isEphemeral()) {
                 core.session()
-                        .retrying(
-                                Request.write(ownership.toAbandon(core.session().id())), result -> {});
+                        .cleanUp(
+                                Request.write(ownership.toAbandon(core.session().id())));
             }
             fail(error);
             return;
         }
         if (callers.refused(error)) {
-            LOG.warn("{}; the registration keeps trying", error.getMessage());
+            core.log(Provider.class).warn("{}; the registration keeps trying", error.getMessage());
         }
         reconciler.backOff();
     }

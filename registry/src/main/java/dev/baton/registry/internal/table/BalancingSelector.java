@@ -4,6 +4,7 @@ import dev.baton.registry.Balancing;
 import dev.baton.registry.Endpoint;
 import dev.baton.registry.EndpointSelector;
 import dev.baton.registry.ServiceRoute;
+import dev.baton.registry.internal.model.Instance;
 import dev.baton.registry.internal.model.RouteIndex;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.internal.runtime.Deadline;
@@ -26,8 +27,11 @@ public final class BalancingSelector implements EndpointSelector {
     private final Balancing balancing;
     private final LongSupplier clock;
     private final AtomicLong turn = new AtomicLong();
-    private final Map<String, Long> skippedUntil = new HashMap<>();
+    private final Map<String, Skip> skips = new HashMap<>();
     private volatile @Nullable Prepared prepared;
+
+    /** A reported failure, which counts against one registration of an instance. */
+    private record Skip(long nodeZxid, long until) {}
 
     /** The choices for one route. If they leave out a failing endpoint, they hold only until the given time. */
     private record Prepared(@Nullable ServiceRoute route, PickableEndpoints choices, boolean lapses, long until) {}
@@ -72,19 +76,25 @@ public final class BalancingSelector implements EndpointSelector {
             return known;
         }
         long now = clock.getAsLong();
-        skippedUntil.values().removeIf(until -> now - until >= 0);
-        long soonest = skippedUntil.values().stream()
-                .mapToLong(until -> until - now)
+        // First, so that a registration that comes after the check below also makes these choices out of date.
+        ServiceRoute route = index.find(service);
+        skips.entrySet().removeIf(skip -> isOver(skip.getKey(), skip.getValue(), now));
+        long soonest = skips.values().stream()
+                .mapToLong(skip -> skip.until() - now)
                 .min()
                 .orElse(0);
-        ServiceRoute route = index.find(service);
         List<Endpoint> usable = (route == null ? List.<Endpoint>of() : route.endpoints())
                 .stream()
-                        .filter(each -> !each.isDraining() && each.weight() > 0 && !skippedUntil.containsKey(each.id()))
+                        .filter(each -> !each.isDraining() && each.weight() > 0 && !skips.containsKey(each.id()))
                         .toList();
         known = new Prepared(route, new PickableEndpoints(usable, balancing), soonest > 0, now + soonest);
         prepared = known;
         return known;
+    }
+
+    private boolean isOver(String id, Skip skip, long now) {
+        Instance instance = index.find(new Instance.Key(service, id));
+        return now - skip.until() >= 0 || instance == null || instance.nodeZxid() != skip.nodeZxid();
     }
 
     @Override
@@ -95,9 +105,13 @@ public final class BalancingSelector implements EndpointSelector {
     @Override
     public synchronized void reportFailure(Endpoint endpoint, Duration skipFor) {
         long until = clock.getAsLong() + Deadline.nanos(skipFor);
-        Long earlier = skippedUntil.put(endpoint.id(), until);
+        Instance instance = index.find(new Instance.Key(service, endpoint.id()));
+        if (instance == null) {
+            return;
+        }
+        Skip earlier = skips.put(endpoint.id(), new Skip(instance.nodeZxid(), until));
         // Many requests report one failure; only the first needs new choices.
-        if (earlier == null || until - earlier < 0) {
+        if (earlier == null || until - earlier.until() < 0) {
             prepared = null;
         }
     }

@@ -4,6 +4,7 @@ import dev.baton.registry.internal.RegistryMeters;
 import dev.baton.registry.internal.model.Instance;
 import dev.baton.registry.internal.model.InstanceJson;
 import dev.baton.session.BatonException;
+import dev.baton.session.internal.runtime.RateLimitedLog;
 import dev.baton.session.internal.runtime.Text;
 import dev.baton.session.internal.wire.Paths;
 import dev.baton.session.internal.wire.Request;
@@ -19,8 +20,6 @@ import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher.Event.EventType;
 import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * What a table last read of each service folder and instance node. Each new read is compared with that, and the
@@ -28,8 +27,6 @@ import org.slf4j.LoggerFactory;
  * change up to it has been read or queued, so after a reconnect an unchanged folder need not be listed. On the loop.
  */
 final class KnownNodes {
-    private static final Logger LOG = LoggerFactory.getLogger(KnownNodes.class);
-
     /** Names one write. With the time in it, a zxid that a rebuilt ensemble gives out again does not match. */
     private record Revision(long zxid, long childZxid, long time) {
         static final Revision UNKNOWN = new Revision(-1, -1, -1);
@@ -54,12 +51,14 @@ final class KnownNodes {
     private final LiveRouteTable table;
     final VanishedEndpoints vanished;
     private final RegistryMeters meters;
+    private final RateLimitedLog log;
     private final Map<String, Folder> folders = new LinkedHashMap<>();
     private final Map<String, Map<String, @Nullable Instance>> edits = new LinkedHashMap<>();
     private final Map<String, Long> unreadWrites = new HashMap<>();
     private final Set<String> withdrawn = new HashSet<>();
 
-    KnownNodes(LiveRouteTable table, VanishedEndpoints vanished, RegistryMeters meters) {
+    KnownNodes(LiveRouteTable table, VanishedEndpoints vanished, RegistryMeters meters, RateLimitedLog log) {
+        this.log = log;
         this.table = table;
         this.vanished = vanished;
         this.meters = meters;
@@ -143,7 +142,7 @@ final class KnownNodes {
 
     void skip(String path, @Nullable String why) {
         meters.badRecords.increment();
-        LOG.warn("Skipping {}. {}", Text.printable(path), why);
+        log.warn("Skipping {}. {}", Text.printable(path), why);
     }
 
     private Known interpret(String path, @Nullable Known old, Result<Request.Node> result) {
@@ -157,7 +156,8 @@ final class KnownNodes {
             return new Known(revision, null, false);
         }
         try {
-            Instance instance = InstanceJson.read(path, result.value().data());
+            Instance instance = InstanceJson.read(path, result.value().data())
+                    .inNode(result.value().stat().getCzxid());
             boolean showsInFolder =
                     instance.describedAt() != 0 && result.value().stat().getEphemeralOwner() != 0;
             return new Known(revision, instance, showsInFolder);

@@ -72,7 +72,8 @@ public final class LiveRouteTable implements RouteTable {
         this.base = options.base();
         this.index = new RouteIndex(api);
         this.log = new ChangeLog(api, options.retention(), options.logCapacity());
-        KnownNodes knownNodes = new KnownNodes(this, new VanishedEndpoints(core, this, options.keepVanished()), meters);
+        KnownNodes knownNodes = new KnownNodes(
+                this, new VanishedEndpoints(core, this, options.keepVanished()), meters, core.log(KnownNodes.class));
         this.follower = new TableFollower(core, watched, this, knownNodes);
     }
 

@@ -13,8 +13,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.zookeeper.WatchedEvent;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a table up to date across connections and sessions. It listens to the watches, whose events say only which node to
@@ -25,7 +23,6 @@ import org.slf4j.LoggerFactory;
  * the loop.
  */
 final class TableFollower implements Core.Observer, NodeFetcher.Listener {
-    private static final Logger LOG = LoggerFactory.getLogger(TableFollower.class);
     private static final long LONGEST_DELAY = TimeUnit.SECONDS.toNanos(1);
 
     private final Core core;
@@ -125,7 +122,8 @@ final class TableFollower implements Core.Observer, NodeFetcher.Listener {
             return;
         }
         if (retry.failures() == 0) {
-            LOG.warn("{}; the route table keeps its routes and tries again", error.getMessage());
+            core.log(TableFollower.class)
+                    .warn("{}; the route table keeps its routes and tries again", error.getMessage());
         }
         newFetcher().startAfter(retry.nextDelay());
     }

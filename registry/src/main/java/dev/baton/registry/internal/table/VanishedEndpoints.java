@@ -4,6 +4,7 @@ import dev.baton.registry.internal.model.Instance;
 import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.runtime.Text;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -80,6 +81,8 @@ final class VanishedEndpoints {
             service.vanished.forEach((instanceId, last) -> edits.put(instanceId, last.instance()));
             service.timer = core.loop().schedule(keepNanos, () -> giveUp(id, service));
             table.keepingVanished(id, true);
+            core.log(VanishedEndpoints.class)
+                    .warn("All instances of {} vanished at once; the table keeps them for a while", Text.quote(id));
         } else if (service.present.isEmpty()) {
             services.remove(id);
         }

@@ -41,16 +41,12 @@ import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.apache.zookeeper.KeeperException.Code;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * What lasts from one ZooKeeper session to the next, and a recipe's way in to everything else. It knows nothing of
  * threads or sockets, so a simulation can run it. Thread-safe, except where a method says "on the loop".
  */
 public final class Core {
-    private static final Logger LOG = LoggerFactory.getLogger(Core.class);
-
     /** Implemented by every {@link SessionManager}. */
     public interface Owner {
         Core core();
@@ -67,6 +63,9 @@ public final class Core {
 
         /** {@link Core#session()} is its successor by now, unless {@link Core#isOpen()} has turned false. */
         default void ended(Session session) {}
+
+        /** The session that has just ended could not log in. Its handle will not be replaced unless someone asks. */
+        default void loginFailed() {}
 
         /** The ensemble has lost data, so zxids from earlier sessions mean nothing. */
         default void ensembleReset() {}
@@ -92,6 +91,7 @@ public final class Core {
     private volatile CompletableFuture<Void> connected = new CompletableFuture<>();
     private volatile boolean closing;
     private long zxidOfEarlierSessions;
+    private boolean hasLoggedIn;
 
     public Core(Loop loop, Executor callbacks, RandomGenerator random, Meters meters, Settings settings) {
         this.loop = loop;
@@ -190,7 +190,7 @@ public final class Core {
         return connected;
     }
 
-    /** False for good once closing has begun or the login was refused. */
+    /** False for good once closing has begun or the first login was refused. */
     public boolean isOpen() {
         return !closing && state != SessionState.LOGIN_REFUSED;
     }
@@ -298,6 +298,7 @@ public final class Core {
         boolean resumed = which.id() != 0;
         which.connected(id, timeout);
         enter(SessionState.CONNECTED, resumed ? SessionEvent.Type.RESUMED : SessionEvent.Type.NEW_SESSION, which);
+        hasLoggedIn = true;
         observers.forEach(observer -> observer.connected(which));
     }
 
@@ -325,8 +326,16 @@ public final class Core {
         }
     }
 
+    /** Credentials that have worked may work again, as when a key server was down. Others are taken to be wrong. */
     void loginRefused(Session which) {
-        if (!which.hasEnded()) {
+        if (which.hasEnded()) {
+            return;
+        }
+        if (hasLoggedIn) {
+            log(Core.class).error("ZooKeeper refused a login that has worked before; trying again with a new session");
+            expired(which);
+            observers.forEach(Observer::loginFailed);
+        } else {
             stop(SessionState.LOGIN_REFUSED, SessionEvent.Type.LOGIN_REFUSED);
         }
     }
@@ -366,8 +375,26 @@ public final class Core {
     }
 
     private void announce(SessionEvent.Type event, Session which) {
-        LOG.info("Session 0x{}: {}", Long.toHexString(which.id()), event);
+        logEvent(event, Long.toHexString(which.id()));
         sessionMeters.count(event);
         eventListeners.forEach(listener -> listener.accept(event, which.id()));
+    }
+
+    private void logEvent(SessionEvent.Type event, String id) {
+        RateLimitedLog log = log(Core.class);
+        switch (event) {
+            case SUSPENDED -> log.warn("Session 0x{} has lost its connection to ZooKeeper", id);
+            case RESUMED -> log.info("Session 0x{} is connected again", id);
+            case EXPIRED -> log.warn("Session 0x{} has ended; a new one follows", id);
+            case NEW_SESSION -> {
+                if (hasLoggedIn) {
+                    log.info("Session 0x{} has begun", id);
+                }
+            }
+            case ENSEMBLE_RESET ->
+                log.warn("ZooKeeper has come back with older data, so tokens start again from a lower value");
+            case LOGIN_REFUSED -> log.error("ZooKeeper refused the login; check the credentials and their scheme");
+            case CLOSED -> {}
+        }
     }
 }

@@ -72,18 +72,26 @@ public final class UserListener<T> implements Consumer<T>, Subscription {
 
     @Override
     public void accept(T news) {
+        int saved = 0;
+        boolean idle;
         synchronized (this) {
             waiting.add(news);
             if (waiting.size() > condenseAbove) {
-                waiting = new ArrayDeque<>(condense.apply(List.copyOf(waiting)));
+                List<T> fewer = condense.apply(List.copyOf(waiting));
+                saved = waiting.size() - fewer.size();
+                waiting = new ArrayDeque<>(fewer);
                 condenseAbove = waiting.size() + BACKLOG;
             }
-            if (delivering) {
-                return;
-            }
+            idle = !delivering;
             delivering = true;
         }
-        core.callbacks().execute(this::deliver);
+        if (idle) {
+            core.callbacks().execute(this::deliver);
+        }
+        if (saved > 0) {
+            core.log(UserListener.class)
+                    .warn("A slow listener of {} gets {} changes merged into later ones", what, saved);
+        }
     }
 
     private void deliver() {

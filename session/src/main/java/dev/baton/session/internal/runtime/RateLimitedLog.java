@@ -42,6 +42,11 @@ public final class RateLimitedLog {
         this.clock = clock;
     }
 
+    /** For the end of a failure. */
+    public void info(String format, @Nullable Object... arguments) {
+        write(logger::info, format, arguments);
+    }
+
     /** For a failure that Baton gets past by itself. */
     public void warn(String format, @Nullable Object... arguments) {
         write(logger::warn, format, arguments);

@@ -87,6 +87,10 @@ public final class ZooKeeperWire implements Wire {
         handle.sync(
                 "/",
                 (rc, p, c) -> {
+                    if (rc == Code.SESSIONCLOSEDREQUIRESASLAUTH.intValue()) {
+                        requireNonNull(session).loginRefused();
+                        return;
+                    }
                     // After these failures another event follows.
                     if (rc != Code.CONNECTIONLOSS.intValue()
                             && rc != Code.NOTREADONLY.intValue()
