@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpServer;
 import dev.baton.election.Election;
 import dev.baton.locks.FairLock;
+import dev.baton.locks.KeyedLocks;
 import dev.baton.queues.Codec;
 import dev.baton.queues.TurnQueue;
 import dev.baton.queues.WorkQueue;
@@ -77,6 +78,7 @@ class MetricsTest {
 
     private void work() throws Exception {
         FairLock.of(session, "/lock").acquire(LONG).close();
+        KeyedLocks.of(session, "/keys").forKey("order 17").acquire(LONG).close();
         TurnQueue.of(session, "/turns").submit("task", Grant::token).get();
         jobs.put("item", LONG);
     }

@@ -15,6 +15,7 @@ import dev.baton.session.internal.line.Contender;
 import dev.baton.session.internal.line.ContenderName;
 import dev.baton.session.internal.line.LineListing;
 import dev.baton.session.internal.line.LineMeters;
+import dev.baton.session.internal.line.LinePath;
 import dev.baton.session.internal.line.Role;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Text;
@@ -39,29 +40,51 @@ import java.util.concurrent.locks.Lock;
  */
 public final class FairLock {
     private final Core core;
+    private final LinePath line;
     private final String path;
     private final Role role;
     private final String label;
     private final LineMeters meters;
 
-    FairLock(Core core, String path, Role role, String label) {
+    FairLock(Core core, LinePath line, Role role, String label, LineMeters meters) {
         this.core = core;
-        this.path = path;
+        this.line = line;
+        this.path = line.path();
         this.role = role;
         this.label = label;
-        this.meters = LineMeters.of(core, "lock", path, Tags.of("kind", Text.tag(role)));
+        this.meters = meters;
     }
 
-    /** The lock at the path. Nothing is sent until it is used. */
+    /** The lock at the path. Nothing is sent until it is used. For a lock on each order or account, see {@link KeyedLocks}. */
     public static FairLock of(SessionManager session, String path) {
+        return of(session, path, Role.MUTEX);
+    }
+
+    static FairLock of(SessionManager session, String path, Role role) {
         Core core = Core.of(session);
         return new FairLock(
-                core, Paths.checked(path), Role.MUTEX, core.settings().clientName());
+                core,
+                LinePath.plain(Paths.checked(path)),
+                role,
+                core.settings().clientName(),
+                LineMeters.of(core, "lock", path, kindTag(role)));
+    }
+
+    static Tags kindTag(Role role) {
+        return Tags.of("kind", Text.tag(role));
     }
 
     /** The same lock, whose holds show this label to others. It may take up to 1,024 bytes. */
     public FairLock withLabel(String label) {
-        return new FairLock(core, path, role, Limits.checkedLabel(label));
+        return new FairLock(core, line, role, Limits.checkedLabel(label), meters);
+    }
+
+    /**
+     * The same lock, which leaves the node at its path for the server to reap. Otherwise a node that this session made, and
+     * that nobody else has used, is removed after three idle seconds.
+     */
+    public FairLock keepParents() {
+        return new FairLock(core, line.keepingParent(), role, label, meters);
     }
 
     public String path() {
@@ -119,7 +142,7 @@ public final class FairLock {
     }
 
     Acquisition<NodeHold> start(boolean waits) {
-        Contender contender = Contender.join(core, path, role, label, waits);
+        Contender contender = Contender.join(core, line, role, "", label, waits);
         Acquisition<NodeHold> acquisition =
                 new Acquisition<>(core, this::path, client -> LineListing.list(client, path, 1), contender.gone());
         acquisition.blockedWhen(contender.blocked());

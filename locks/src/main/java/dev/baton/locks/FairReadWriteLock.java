@@ -4,10 +4,8 @@ import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.GrantLostException;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.SessionManager;
-import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.line.Role;
 import dev.baton.session.internal.runtime.Deadline;
-import dev.baton.session.internal.wire.Paths;
 import java.time.Duration;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -24,23 +22,24 @@ public final class FairReadWriteLock {
     private final FairLock read;
     private final FairLock write;
 
-    private FairReadWriteLock(FairLock read, FairLock write) {
+    FairReadWriteLock(FairLock read, FairLock write) {
         this.read = read;
         this.write = write;
     }
 
     /** The lock at the path. Nothing is sent until it is used. */
     public static FairReadWriteLock of(SessionManager session, String path) {
-        Core core = Core.of(session);
-        String label = core.settings().clientName();
-        return new FairReadWriteLock(
-                new FairLock(core, Paths.checked(path), Role.READER, label),
-                new FairLock(core, path, Role.WRITER, label));
+        return new FairReadWriteLock(FairLock.of(session, path, Role.READER), FairLock.of(session, path, Role.WRITER));
     }
 
     /** The same lock, whose holds show this label to others. */
     public FairReadWriteLock withLabel(String label) {
         return new FairReadWriteLock(read.withLabel(label), write.withLabel(label));
+    }
+
+    /** The same lock, as with {@link FairLock#keepParents}. */
+    public FairReadWriteLock keepParents() {
+        return new FairReadWriteLock(read.keepParents(), write.keepParents());
     }
 
     public FairLock readLock() {

@@ -16,6 +16,7 @@ import dev.baton.testkit.ZooKeeperExtension;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
@@ -30,6 +31,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.ZooDefs;
+import org.apache.zookeeper.data.ACL;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -90,9 +93,9 @@ abstract class LockTestBase {
 
     /** Joins the line and returns once the server has the node. */
     CompletableFuture<Hold> queue(FairLock lock) throws Exception {
-        List<String> before = nodes();
+        List<String> before = nodes(lock.path());
         CompletableFuture<Hold> hold = lock.acquireAsync();
-        eventually(() -> !before.containsAll(nodes()));
+        eventually(() -> !before.containsAll(nodes(lock.path())));
         return hold;
     }
 
@@ -111,6 +114,10 @@ abstract class LockTestBase {
 
     /** The full paths of the children of this test's path, in line order. */
     List<String> nodes() throws Exception {
+        return nodes(path);
+    }
+
+    List<String> nodes(String path) throws Exception {
         try {
             return zooKeeper.client().getChildren().forPath(path).stream()
                     .sorted(Comparator.comparing(name -> name.substring(Math.max(0, name.length() - 10))))
@@ -119,6 +126,29 @@ abstract class LockTestBase {
         } catch (KeeperException.NoNodeException e) {
             return List.of();
         }
+    }
+
+    boolean exists(String node) throws Exception {
+        return zooKeeper.client().checkExists().forPath(node) != null;
+    }
+
+    void create(String node) throws Exception {
+        zooKeeper.client().create().creatingParentsIfNeeded().forPath(node, new byte[0]);
+    }
+
+    /** What the link has carried, without heartbeats. */
+    static List<SeenRequest> requests(Link link) {
+        return link.requests().stream()
+                .filter(request -> !request.isHeartbeat())
+                .toList();
+    }
+
+    static List<SeenRequest> writes(Link link) {
+        return requests(link).stream().filter(SeenRequest::isWrite).toList();
+    }
+
+    static List<ACL> anyoneMay(int rights) {
+        return Collections.singletonList(new ACL(rights, ZooDefs.Ids.ANYONE_ID_UNSAFE));
     }
 
     void delete(String node) throws Exception {

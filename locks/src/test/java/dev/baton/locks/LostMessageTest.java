@@ -11,12 +11,10 @@ import dev.baton.session.SessionManager;
 import dev.baton.session.SessionState;
 import dev.baton.testkit.Link;
 import dev.baton.testkit.SeenRequest;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.zookeeper.ZooDefs;
-import org.apache.zookeeper.data.ACL;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -177,9 +175,5 @@ class LostMessageTest extends LockTestBase {
         assertThat(link.requests())
                 .filteredOn(request -> request.kind() == SeenRequest.Kind.CREATE)
                 .hasSize(6);
-    }
-
-    private static List<ACL> anyoneMay(int rights) {
-        return Collections.singletonList(new ACL(rights, ZooDefs.Ids.ANYONE_ID_UNSAFE));
     }
 }

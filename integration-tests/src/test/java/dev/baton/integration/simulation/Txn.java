@@ -119,7 +119,7 @@ final class Txn {
         written.put(path, node);
         written.put(parentPath, parent.withChild(Paths.name(path), zxid));
         changes.add(new Change(EventType.NodeCreated, path, node));
-        applied.add(new Op.Applied(path, alone ? node.stat() : null));
+        applied.add(new Op.Applied(path, alone || create.mode().isContainer() ? node.stat() : null));
         return Code.OK;
     }
 

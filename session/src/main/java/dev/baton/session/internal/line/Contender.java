@@ -34,9 +34,10 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>A contender creates an ephemeral-sequential node, and waits for the nearest earlier node that blocks it. It holds
- * on one of three proofs that nobody is ahead:
+ * on one of four proofs that nobody is ahead:
  *
  * <ul>
+ *   <li>its node was made in one transaction with the parent;
  *   <li>a listing that shows its own node and no blocker;
  *   <li>the baton, from a blocker on another session (see {@link BatonWatch});
  *   <li>the clean release of a blocker on this session, without waiting for the server.
@@ -46,6 +47,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Contender {
     public static final StoredFormat FORMAT = new StoredFormat("contender", 1);
+
+    /** From this number on, zxids are usually enough for {@link #isDirectlyBehind}. */
+    private static final int HIGH_SEQUENCE = 256;
 
     /** How {@link #granted()} fails for a contender that would not wait. */
     public static final class BusyException extends RuntimeException {
@@ -68,17 +72,21 @@ public final class Contender {
 
     private record Holding() implements State {}
 
-    private record Leaving(boolean handsOver) implements State {}
+    private record Leaving(boolean passesBaton, boolean handsOver) implements State {}
 
     /** Its number is too near the counter's end. It leaves, and joins again if the parent can be made anew. */
     private record Renewing() implements State {}
 
     private record Gone() implements State {}
 
+    /** The contender ahead, whose node was watched before this one's create went out. */
+    private record WatchedAhead(ContenderName name, long lostRequests) {}
+
     /** One node in one session's line. */
     private record Membership(Line line, OwnNode node) {}
 
     private final Core core;
+    private final LinePath where;
     private final String path;
     private final Role role;
     private final String note;
@@ -93,15 +101,17 @@ public final class Contender {
     private State state = new Gone();
     private @Nullable Membership membership;
     private volatile @Nullable ContenderName name;
+    private @Nullable WatchedAhead watchedAhead;
     private @Nullable LeasedGrant grant;
     private boolean downgraded;
 
     /** An upper bound, exact after each listing. */
     private int ahead;
 
-    private Contender(Core core, String path, Role role, String note, String label, boolean waits) {
+    private Contender(Core core, LinePath where, Role role, String note, String label, boolean waits) {
         this.core = core;
-        this.path = path;
+        this.where = where;
+        this.path = where.path();
         this.role = role;
         this.note = note;
         this.data = FORMAT.wrap(label);
@@ -115,7 +125,11 @@ public final class Contender {
 
     /** Joins with a note in the node's name, after its unique id, so that a listing shows it. */
     public static Contender join(Core core, String path, Role role, String note, String label, boolean waits) {
-        Contender contender = new Contender(core, path, role, note, label, waits);
+        return join(core, LinePath.plain(path).keepingParent(), role, note, label, waits);
+    }
+
+    public static Contender join(Core core, LinePath where, Role role, String note, String label, boolean waits) {
+        Contender contender = new Contender(core, where, role, note, label, waits);
         core.loop().execute(contender::takePlace);
         return contender;
     }
@@ -156,6 +170,12 @@ public final class Contender {
     /** Notes that a reader's node will outlast this writer's, so that its release proves nothing. On the loop. */
     public void markDowngraded() {
         downgraded = true;
+        line().parent().countOtherChild();
+    }
+
+    /** Whether it is keyed, but had to join the ordinary way. Known once it is placed. */
+    boolean fellBack() {
+        return where.keyed() && !node().wasMadeWithParent();
     }
 
     private void takePlace() {
@@ -177,40 +197,82 @@ public final class Contender {
         if (role != Role.IDLE) {
             membership.node().expectBriefLife();
         }
+        membership.node().describeParent(where.parentData());
         enter(new Joining());
-        line.add(this, membership.node());
+        line.parent().joinedBy(where);
+        line.add(this);
+    }
+
+    /** Creates its node in a line whose parent may be missing. */
+    void createFirst() {
+        if (line().parent().isLikelyMissing()) {
+            node().createWithParent();
+        } else {
+            node().create();
+        }
+    }
+
+    /** Creates its node in a line where the given contender is this session's latest. */
+    void createBehind(@Nullable Contender last) {
+        ContenderName lastName = last == null ? null : last.name;
+        if (last != null
+                && lastName != null
+                && lastName.sequence() < HIGH_SEQUENCE
+                && last.node().isStanding()) {
+            last.watchOwnNode();
+            watchedAhead = new WatchedAhead(lastName, line().session().lostRequests());
+        }
+        node().create();
     }
 
     private void created() {
         String nodeName = Paths.name(node().path());
-        Contender previous = line().place(this, nodeName);
         ContenderName own = ContenderName.parse(nodeName);
         if (own == null || own.sequence() > Limits.LAST_SEQUENCE) {
+            line().place(this, nodeName);
             enter(new Renewing());
             node().remove();
             return;
         }
         name = own;
-        if (line().staying() > 1) {
-            watchOwnNode();
-        }
-        ContenderName before = previous == null ? null : previous.name;
-        // The next number after one of this session's own needs no listing to know who is directly ahead.
-        if (previous != null
-                && before != null
-                && before.sequence() + 1 == own.sequence()
-                && role.waitsFor(before.role())
+        Contender previous = line().place(this, nodeName);
+        if (node().wasMadeWithParent()) {
+            ahead = 0;
+            placed.complete(node().czxid());
+            hold();
+        } else if (previous != null
+                && isDirectlyBehind(previous)
+                && role.waitsFor(previous.role)
                 && previous.ahead + 1 < Limits.CONTENDERS) {
             ahead = previous.ahead + 1;
             placed.complete(node().czxid());
-            waitBehind(before);
+            waitBehind(previous.name());
         } else {
             ahead = Limits.CONTENDERS;
             look();
         }
     }
 
-    /** A contender that is alone on its session puts this off. One that others may rely on must not. */
+    /**
+     * Whether nobody stands between the two, which saves a listing. The next number shows that only if the parent was not
+     * deleted and made anew in between, since its numbers then start again. Either of two things rules that out:
+     *
+     * <ul>
+     *   <li>too few transactions lie between the two for a new parent to have reached this number, at one for each;
+     *   <li>the other's node was being watched, with no request lost since, so its deletion would be known by now.
+     * </ul>
+     */
+    private boolean isDirectlyBehind(Contender previous) {
+        ContenderName before = previous.name;
+        if (before == null || before.sequence() + 1 != name().sequence()) {
+            return false;
+        }
+        long transactions = node().czxid() - previous.node().czxid();
+        return (transactions > 0 && transactions <= name().sequence())
+                || new WatchedAhead(before, line().session().lostRequests()).equals(watchedAhead);
+    }
+
+    /** A brief hold puts this off. A contender that others may rely on must not. */
     void watchOwnNode() {
         node().watch();
     }
@@ -251,8 +313,10 @@ public final class Contender {
         } else if (!waits && leaving == null) {
             fail(new BusyException());
         } else if (local != null) {
+            watchOwnNode();
             enter(new Waiting(local.localFollowers.add(events)));
         } else {
+            line().meetOthers();
             // First, so that this node's deletion is heard of before a baton that comes after it.
             watchOwnNode();
             enter(new Waiting(new BatonWatch(line().session(), Paths.child(path, blocker.name()), events)));
@@ -290,11 +354,27 @@ public final class Contender {
         }
         // A successor that starts before the server has seen the delete could miss a write that is still on its way.
         boolean handsOver = passesBaton && !requireNonNull(grant).hasUnsettledWrites();
-        enter(new Leaving(handsOver));
+        // Only the next in line watches a mutex's node, so if that is a local one nobody would see a baton.
+        boolean unwatched = role == Role.MUTEX && !localFollowers.isEmpty();
+        enter(new Leaving(passesBaton && !unwatched, handsOver));
         if (handsOver) {
             localFollowers.forEach(follower -> follower.blockerGone(true));
         }
-        node().remove(passesBaton);
+        node().remove();
+    }
+
+    private OwnNode.Removal removal() {
+        if (!role.isLock() || !(state instanceof Leaving leaving)) {
+            return new OwnNode.Removal(
+                    state instanceof Leaving leaving && leaving.passesBaton(), false, OwnNode.Sending.IN_ORDER);
+        }
+        // A delete that another session may be waiting for must not wait for company.
+        boolean handedOverHere = leaving.handsOver() && !leaving.passesBaton();
+        boolean awaited = line().hasMetOthers() && !handedOverHere;
+        return new OwnNode.Removal(
+                leaving.passesBaton(),
+                line().takesParentAlong(),
+                awaited ? OwnNode.Sending.HURRIED : OwnNode.Sending.MERGED);
     }
 
     private void nodeGone(@Nullable BatonException cause) {
@@ -378,8 +458,31 @@ public final class Contender {
         }
 
         @Override
+        public void containerMade(String container, long czxid) {
+            line().parent().containerMade(container, czxid);
+        }
+
+        @Override
+        public void parentInUse() {
+            line().parent().usedByOthers();
+        }
+
+        @Override
+        public void made() {
+            ContenderName made = ContenderName.parse(Paths.name(node().path()));
+            if (made != null) {
+                line().parent().contenderMade(made.sequence());
+            }
+        }
+
+        @Override
         public void created() {
             Contender.this.created();
+        }
+
+        @Override
+        public OwnNode.Removal removal() {
+            return Contender.this.removal();
         }
 
         @Override

@@ -2,12 +2,10 @@ package dev.baton.session.internal.line;
 
 import dev.baton.session.internal.client.Call;
 import dev.baton.session.internal.client.Session;
-import dev.baton.session.internal.recipe.OwnNode;
 import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.Result;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,20 +21,22 @@ final class Line {
 
     private final Session session;
     private final String path;
+    private final LineParent parent;
     private final Set<Contender> members = new HashSet<>();
     private final Map<String, Contender> placed = new HashMap<>();
-    private final Map<Contender, OwnNode> awaitingParent = new LinkedHashMap<>();
+    private final Set<Contender> awaitingParent = new LinkedHashSet<>();
     private Set<Contender> awaitingListing = new LinkedHashSet<>();
     private @Nullable Contender lastPlaced;
-    private long lostBeforeLastPlaced;
     private @Nullable Call<?> listing;
     private long listings;
     private boolean parentSeen;
+    private boolean metOthers;
     private int staying;
 
     private Line(Session session, String path) {
         this.session = session;
         this.path = path;
+        this.parent = new LineParent(session, path);
     }
 
     /** The lines in which the session has contenders, by path. */
@@ -57,36 +57,50 @@ final class Line {
         return staying;
     }
 
-    void add(Contender contender, OwnNode node) {
-        if (lastPlaced != null) {
-            // Ahead of the create, so that a deletion is known before the next number is trusted.
-            lastPlaced.watchOwnNode();
-        }
+    LineParent parent() {
+        return parent;
+    }
+
+    /** Whether a member has waited for another session, which is then likely to be waiting in turn. */
+    boolean hasMetOthers() {
+        return metOthers;
+    }
+
+    void meetOthers() {
+        metOthers = true;
+    }
+
+    void add(Contender contender) {
         members.add(contender);
         staying++;
         // One create at a time until the parent is known to exist, or a later one could overtake those that must retry.
-        if (!parentSeen) {
-            awaitingParent.put(contender, node);
-        }
-        if (parentSeen || awaitingParent.size() == 1) {
-            node.create();
+        if (parentSeen) {
+            contender.createBehind(lastPlaced);
+        } else if (awaitingParent.add(contender) && awaitingParent.size() == 1) {
+            contender.createFirst();
         }
     }
 
-    /**
-     * Records a member's place, and returns the member that was placed just before it, if that is still here. A lost
-     * request in between rules that out: its node may have gone unseen, and the parent's numbers have started again.
-     */
+    /** Records a member's place, and returns the member that was placed just before it, if that is still here. */
     @Nullable
     Contender place(Contender contender, String name) {
-        parentSeen = true;
-        awaitingParent.values().forEach(OwnNode::create);
-        awaitingParent.clear();
+        Contender previous = lastPlaced;
         placed.put(name, contender);
-        Contender previous = session.lostRequests() == lostBeforeLastPlaced ? lastPlaced : null;
         lastPlaced = contender;
-        lostBeforeLastPlaced = session.lostRequests();
+        parentSeen = true;
+        awaitingParent.remove(contender);
+        awaitingParent.forEach(next -> next.createBehind(contender));
+        awaitingParent.clear();
         return previous != null && members.contains(previous) ? previous : null;
+    }
+
+    /** Whether a member that is about to delete its node should delete the parent too. */
+    boolean takesParentAlong() {
+        if (members.size() > 1 || !parent.leaveToLastContender()) {
+            return false;
+        }
+        parentSeen = false;
+        return true;
     }
 
     @Nullable
@@ -102,10 +116,11 @@ final class Line {
     void remove(Contender contender, String name) {
         members.remove(contender);
         placed.remove(name);
-        if (awaitingParent.remove(contender) != null && !awaitingParent.isEmpty()) {
-            awaitingParent.values().iterator().next().create();
+        if (awaitingParent.remove(contender) && !awaitingParent.isEmpty()) {
+            awaitingParent.iterator().next().createFirst();
         }
         if (members.isEmpty()) {
+            parent.lineEmptied();
             allOf(session).remove(path, this);
             if (listing != null) {
                 listing.cancel();

@@ -18,6 +18,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** The meters of a recipe that waits in line and then holds: {@code baton.lock.*} or {@code baton.turn.*}. Thread-safe. */
 public final class LineMeters {
@@ -31,6 +32,7 @@ public final class LineMeters {
     private final Timer waitTime;
     private final Timer holdTime;
     private final Counter timeouts;
+    private volatile @Nullable Counter fallbacks;
     private final Map<EndReason, Counter> losses = new EnumMap<>(EndReason.class);
 
     private LineMeters(Core core, String prefix, Tags tags) {
@@ -60,7 +62,25 @@ public final class LineMeters {
     }
 
     public static LineMeters of(Core core, String recipe, String path, Tags more) {
-        Tags tags = core.meters().pathTag(recipe, path).and(more);
+        return of(core, recipe, core.meters().pathTag(recipe, path).and(more));
+    }
+
+    /** The meters that all locks on the keys under one base share. */
+    public static LineMeters ofKeys(Core core, String base, Tags more) {
+        // Bases have their own allowance of tags, which locks on many paths cannot use up.
+        Tags tags = core.meters().pathTag("keyed lock", base).and(more);
+        LineMeters meters = of(core, "lock", tags);
+        if (meters.fallbacks == null) {
+            meters.fallbacks = core.meters()
+                    .counter(
+                            "baton.lock.key.fallbacks",
+                            "Joins that found their key in use, or used lately, and took the ordinary line",
+                            tags);
+        }
+        return meters;
+    }
+
+    private static LineMeters of(Core core, String recipe, Tags tags) {
         return core.shared(Cache.class, Cache::new)
                 .byTags
                 .computeIfAbsent(List.of(recipe, tags), key -> new LineMeters(core, "baton." + recipe, tags));
@@ -68,8 +88,7 @@ public final class LineMeters {
 
     /** Follows an attempt that rests on the contender, from now until its grant ends. */
     public void track(Contender contender, CompletionStage<LeasedGrant> attempt) {
-        Futures.onDone(
-                contender.placed(), token -> lastSequence.set(contender.name().sequence()), error -> {});
+        Futures.onDone(contender.placed(), token -> placed(contender), error -> {});
         long askedAt = loop.now();
         waiters.incrementAndGet();
         Futures.onDone(attempt, grant -> granted(grant, askedAt), error -> waiters.decrementAndGet());
@@ -77,6 +96,14 @@ public final class LineMeters {
 
     public void timedOut() {
         timeouts.increment();
+    }
+
+    private void placed(Contender contender) {
+        lastSequence.set(contender.name().sequence());
+        Counter keyed = fallbacks;
+        if (keyed != null && contender.fellBack()) {
+            keyed.increment();
+        }
     }
 
     private void granted(LeasedGrant grant, long askedAt) {

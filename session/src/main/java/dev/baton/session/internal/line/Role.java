@@ -21,6 +21,10 @@ public enum Role {
         return this == READER;
     }
 
+    boolean isLock() {
+        return this == MUTEX || this == READER || this == WRITER;
+    }
+
     boolean waitsFor(Role earlier) {
         return !(isShared() && earlier.isShared());
     }

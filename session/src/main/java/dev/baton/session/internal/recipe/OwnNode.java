@@ -5,7 +5,6 @@ import dev.baton.session.EndReason;
 import dev.baton.session.GrantLostException;
 import dev.baton.session.LimitExceededException;
 import dev.baton.session.Subscription;
-import dev.baton.session.internal.client.Call;
 import dev.baton.session.internal.client.Session;
 import dev.baton.session.internal.runtime.Backoff;
 import dev.baton.session.internal.runtime.Retry;
@@ -18,8 +17,10 @@ import dev.baton.session.internal.wire.WatchKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,13 +40,47 @@ public final class OwnNode {
     /** Most holds are over sooner than this, and so cost neither the watch's request nor its event. */
     private static final long WATCH_DELAY = TimeUnit.MILLISECONDS.toNanos(20);
 
-    /** Only {@code sent} is called from inside {@link #create}, and nothing from inside {@link #remove}. */
+    /** When a delete goes out, and with whom. */
+    public enum Sending {
+        /** In order with the session's other requests. */
+        IN_ORDER,
+        /** With the other deletes that are ready. See {@link WriteMerger}. */
+        MERGED,
+        /** At once, and behind the merged deletes of its siblings. */
+        HURRIED
+    }
+
+    /**
+     * How a node is to be deleted. Whatever the server refuses of this is left out of the next try.
+     *
+     * @param withBaton whether its data is written in the same transaction
+     * @param withParent whether its parent goes too. Then nobody can be waiting for a baton.
+     */
+    public record Removal(boolean withBaton, boolean withParent, Sending sending) {
+        static final Removal PLAIN = new Removal(false, false, Sending.IN_ORDER);
+    }
+
+    /** Only {@code sent} is called from inside {@link #create}, and only {@code removal} from inside {@link #remove}. */
     public interface Listener {
         /** The create has been queued, perhaps again. A request sent now follows it. */
         default void sent() {}
 
+        /** The parent or an ancestor has been made for the node, each after those above it. */
+        default void containerMade(String path, long czxid) {}
+
+        /** The parent could not be made or deleted together with the node, as when others use it. */
+        default void parentInUse() {}
+
+        /** The node has been made, whether or not it is still wanted. */
+        default void made() {}
+
         /** The node stands. Not called once it has been given up. */
         void created();
+
+        /** Asked just before the delete. */
+        default Removal removal() {
+            return Removal.PLAIN;
+        }
 
         /** The removal was refused. It is retried until it succeeds or the session ends. */
         default void stuck(BatonException why) {}
@@ -61,7 +96,7 @@ public final class OwnNode {
 
     private record Unsent() implements State {}
 
-    private record Creating(Call<?> call) implements State {}
+    private record Creating(BooleanSupplier withdraw) implements State {}
 
     /** Making the parent, or searching for the node after a lost reply. */
     private record Recovering() implements State {}
@@ -74,13 +109,16 @@ public final class OwnNode {
 
     private final Session session;
     private final Op.Create create;
+    private final String parentPath;
     private final Request.Write request;
     private final String what;
     private final Listener listener;
     private final List<Subscription> held = new ArrayList<>(3);
     private State state = new Unsent();
     private boolean wanted = true;
+    private byte[] parentData = Op.NO_DATA;
     private boolean parentUnused;
+    private boolean madeWithParent;
     private boolean mayBeBrief;
     private boolean watched;
     private String path;
@@ -98,6 +136,7 @@ public final class OwnNode {
         ops.add(create);
         this.session = session;
         this.create = create;
+        this.parentPath = Paths.parent(create.path());
         this.request = new Request.Write(ops);
         this.what = what;
         this.listener = listener;
@@ -119,34 +158,53 @@ public final class OwnNode {
         mayBeBrief = true;
     }
 
+    /** Gives the data for the parent, should that have to be made. Call it before {@link #create}. */
+    public void describeParent(byte[] data) {
+        parentData = data;
+    }
+
+    /** Whether the node and its parent were made in one transaction, which proves that it had no siblings. */
+    public boolean wasMadeWithParent() {
+        return madeWithParent;
+    }
+
     public void create() {
+        if (reserve()) {
+            send();
+        }
+    }
+
+    /** As {@link #create}, for a node whose parent is likely to be missing. Other requests may overtake it. */
+    public void createWithParent() {
+        if (reserve()) {
+            Request.Write both = Request.write(parent(), create);
+            state = new Creating(WriteMerger.of(session).send(parentPath, both, this::bothAnswered));
+        }
+    }
+
+    private boolean reserve() {
         if (!(state instanceof Unsent)) {
-            return;
+            return false;
         }
         try {
             held.add(session.reserveEphemeral(path));
         } catch (LimitExceededException e) {
             finishLater(e);
-            return;
+            return false;
         }
         held.add(session.onEnd(this::sessionEnded));
-        send();
+        return true;
     }
 
     /** Gives the node up, at any stage. Safe to repeat. */
     public void remove() {
-        remove(false);
-    }
-
-    /** With the baton, the node's data is written in the transaction that deletes it. */
-    public void remove(boolean withBaton) {
         wanted = false;
         if (state instanceof Unsent
-                || (state instanceof Creating creating && creating.call().cancel())) {
+                || (state instanceof Creating creating && creating.withdraw().getAsBoolean())) {
             finishLater(null);
         } else if (state instanceof Standing standing) {
             standing.anchor().close();
-            delete(withBaton);
+            delete(listener.removal());
         }
     }
 
@@ -158,17 +216,36 @@ public final class OwnNode {
             finish(null);
             return;
         }
-        state = new Creating(session.send(request, this::createAnswered));
+        state = new Creating(session.send(request, this::createAnswered)::cancel);
         listener.sent();
+    }
+
+    private void bothAnswered(Result<List<Op.Applied>> result) {
+        if (state instanceof Gone) {
+            return;
+        }
+        if (result.isOk()) {
+            long zxid = result.value().get(0).czxid();
+            stand(result.value().get(1).path(), zxid, true);
+        } else if (result.is(Code.CONNECTIONLOSS)) {
+            search();
+        } else if (session.hasEnded()) {
+            sessionEnded();
+        } else if (result.is(Code.NONODE) && wanted) {
+            makeAncestors();
+        } else {
+            // A client that may not make the parent is refused even if it exists, so any refusal leads here.
+            listener.parentInUse();
+            send();
+        }
     }
 
     private void createAnswered(Result<List<Op.Applied>> result) {
         int own = request.ops().size() - 1;
         if (result.isOk()) {
             Op.Applied applied = result.value().get(own);
-            stand(applied.path(), applied.stat() == null ? 0 : applied.stat().getCzxid());
+            stand(applied.path(), applied.stat() == null ? 0 : applied.czxid(), false);
         } else if (result.is(Code.CONNECTIONLOSS)) {
-            state = new Recovering();
             search();
         } else if (result.is(Code.NONODE) && result.failedOp() == own && wanted) {
             makeParent();
@@ -179,13 +256,27 @@ public final class OwnNode {
 
     /** Usually only the parent is missing, so the first try sends the node right behind it. */
     private void makeParent() {
-        state = new Recovering();
         if (parentUnused) {
-            Parents.ensure(session, Paths.parent(path), this::parentMade, this::failed);
-        } else {
-            session.send(Parents.create(Paths.parent(path)), shownByTheNode -> {});
-            parentMade();
+            makeAncestors();
+            return;
         }
+        state = new Recovering();
+        // A failure shows in the node's own answer.
+        session.send(Request.write(parent()), result -> {
+            if (result.isOk()) {
+                listener.containerMade(parentPath, result.value().get(0).czxid());
+            }
+        });
+        parentMade();
+    }
+
+    private void makeAncestors() {
+        state = new Recovering();
+        Parents.ensure(session, parent(), listener::containerMade, this::parentMade, this::failed);
+    }
+
+    private Op.Create parent() {
+        return Parents.container(parentPath, parentData);
     }
 
     private void parentMade() {
@@ -194,21 +285,22 @@ public final class OwnNode {
     }
 
     private void search() {
-        String parent = Paths.parent(create.path());
+        state = new Recovering();
         String prefix = Paths.name(create.path());
         read(
-                new Request.GetChildren(parent, false),
+                new Request.GetChildren(parentPath, false),
                 this::send,
                 children -> children.names().stream()
                         .filter(name -> name.startsWith(prefix))
                         .findAny()
-                        .map(name -> Paths.child(parent, name))
-                        .ifPresentOrElse(
-                                found -> read(
-                                        new Request.Exists(found, false),
-                                        this::send,
-                                        stat -> stand(found, stat.getCzxid())),
-                                this::send));
+                        .ifPresentOrElse(name -> found(Paths.child(parentPath, name), children.stat()), this::send));
+    }
+
+    private void found(String path, Stat parent) {
+        read(
+                new Request.Exists(path, false),
+                this::send,
+                stat -> stand(path, stat.getCzxid(), stat.getCzxid() == parent.getCzxid()));
     }
 
     private <T> void read(Request<T> read, Runnable ifMissing, Consumer<T> ifFound) {
@@ -223,12 +315,17 @@ public final class OwnNode {
         });
     }
 
-    private void stand(String path, long czxid) {
+    private void stand(String path, long czxid, boolean withParent) {
         this.path = path;
         this.czxid = czxid;
         parentUnused = false;
+        madeWithParent = withParent;
+        if (withParent) {
+            listener.containerMade(parentPath, czxid);
+        }
+        listener.made();
         if (!wanted) {
-            delete(false);
+            delete(listener.removal());
             return;
         }
         state = new Standing(session.lease().keepRenewed(path));
@@ -240,6 +337,10 @@ public final class OwnNode {
             watch();
         }
         listener.created();
+    }
+
+    public boolean isStanding() {
+        return state instanceof Standing;
     }
 
     /** Arms the watch on the node now, unless that has been done. */
@@ -266,22 +367,44 @@ public final class OwnNode {
         }
     }
 
-    private void delete(boolean withBaton) {
+    private void delete(Removal how) {
         state = new Removing();
-        Request.Write delete = withBaton
-                ? Request.write(Op.setData(path, Op.NO_DATA, Op.ANY_VERSION), Op.delete(path))
-                : Request.write(Op.delete(path));
-        session.retrying(delete, result -> {
-            if (result.isOk() || result.is(Code.NONODE)) {
-                finish(null);
-            } else if (session.hasEnded()) {
-                sessionEnded();
-            } else if (state instanceof Removing && withBaton) {
-                delete(false);
-            } else if (state instanceof Removing) {
-                deleteRefused(session.core().error(delete, result));
-            }
-        });
+        Op node = Op.delete(path);
+        Request.Write delete = how.withParent()
+                ? Request.write(node, Op.delete(parentPath))
+                : how.withBaton()
+                        ? Request.write(Op.setData(path, Op.NO_DATA, Op.ANY_VERSION), node)
+                        : Request.write(node);
+        Consumer<Result<List<Op.Applied>>> onResult = result -> deleteAnswered(how, delete, result);
+        if (how.sending() == Sending.MERGED) {
+            WriteMerger.of(session).send(parentPath, delete, onResult);
+            return;
+        }
+        if (how.sending() == Sending.HURRIED) {
+            WriteMerger.of(session).hurry(parentPath);
+        }
+        session.retrying(delete, onResult);
+    }
+
+    /** A repeat cannot delete another's parent: it fails on the node, whose name is unique. */
+    private void deleteAnswered(Removal how, Request.Write delete, Result<?> result) {
+        if (state instanceof Gone) {
+            return;
+        }
+        if (result.isOk() || result.is(Code.NONODE)) {
+            finish(null);
+        } else if (session.hasEnded()) {
+            sessionEnded();
+        } else if (result.is(Code.CONNECTIONLOSS)) {
+            delete(new Removal(how.withBaton(), how.withParent(), Sending.IN_ORDER));
+        } else if (how.withParent()) {
+            listener.parentInUse();
+            delete(new Removal(how.withBaton(), false, Sending.IN_ORDER));
+        } else if (how.withBaton()) {
+            delete(Removal.PLAIN);
+        } else {
+            deleteRefused(session.core().error(delete, result));
+        }
     }
 
     private void deleteRefused(BatonException why) {
@@ -291,7 +414,7 @@ public final class OwnNode {
             LOG.warn("{}; it blocks others until a retry succeeds or the session ends", why.getMessage());
             listener.stuck(why);
         }
-        deleteRetry.later(() -> delete(false));
+        deleteRetry.later(() -> delete(Removal.PLAIN));
     }
 
     private void sessionEnded() {

@@ -1,5 +1,7 @@
 package dev.baton.session.internal.wire;
 
+import static java.util.Objects.requireNonNull;
+
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
@@ -51,8 +53,13 @@ public sealed interface Op {
     record Check(String path, int version) implements Op {}
 
     /**
-     * What one operation did. The path includes any sequence number. Only a data write and a create sent alone have a
-     * stat; a data write's mzxid is also the czxid of the nodes that its transaction created.
+     * What one operation did. The path includes any sequence number. Only a data write, a container's create and a create
+     * sent alone have a stat. Its mzxid is also the czxid of all the nodes that its transaction created.
      */
-    record Applied(String path, @Nullable Stat stat) {}
+    record Applied(String path, @Nullable Stat stat) {
+        /** For a create that has a stat. */
+        public long czxid() {
+            return requireNonNull(stat).getCzxid();
+        }
+    }
 }

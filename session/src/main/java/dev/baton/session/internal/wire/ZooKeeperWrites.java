@@ -80,10 +80,14 @@ record ZooKeeperWrites(ZooKeeper handle, String chroot, ACLProvider acls) {
             if (result instanceof OpResult.ErrorResult error && error.getErr() != Code.OK.intValue()) {
                 return Result.failedAt(i, Code.get(error.getErr()));
             }
-            String path = result instanceof OpResult.CreateResult created
-                    ? Paths.below(chroot, created.getPath())
-                    : ops.get(i).path();
-            applied.add(new Op.Applied(path, result instanceof OpResult.SetDataResult set ? set.getStat() : null));
+            Op op = ops.get(i);
+            if (result instanceof OpResult.CreateResult created) {
+                boolean hasStat = ((Op.Create) op).mode().isContainer();
+                applied.add(new Op.Applied(Paths.below(chroot, created.getPath()), hasStat ? created.getStat() : null));
+            } else {
+                applied.add(
+                        new Op.Applied(op.path(), result instanceof OpResult.SetDataResult set ? set.getStat() : null));
+            }
         }
         return Result.of(rc, () -> applied);
     }
