@@ -38,6 +38,7 @@ public final class Benchmarks implements Callable<Integer> {
 
     static {
         SUITES.put("locks", LockSuite.scenarios());
+        SUITES.put("keyed", KeyedSuite.scenarios());
         SUITES.put("queues", QueueSuite.scenarios());
         SUITES.put("redis", RedisSuite.scenarios());
         SUITES.put("election", ElectionSuite.scenarios());

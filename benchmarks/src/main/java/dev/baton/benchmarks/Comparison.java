@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 
 /** Baton, its peer and any others doing the same work in alternating rounds, on each network. */
 final class Comparison implements Scenario.Measurement {
@@ -35,10 +36,13 @@ final class Comparison implements Scenario.Measurement {
             "Bytes each",
             "Target");
 
+    private record SecondPeer(Contestant contestant, double target) {}
+
     private final Contestant baton;
     private final Contestant peer;
     private final List<Contestant> contestants = new ArrayList<>();
     private final Map<Network, Double> targets = new HashMap<>();
+    private @Nullable SecondPeer secondPeer;
 
     Comparison(Workload batonWorkload, String peerName, Workload peerWorkload) {
         baton = new Contestant("Baton", batonWorkload);
@@ -52,6 +56,12 @@ final class Comparison implements Scenario.Measurement {
         return this;
     }
 
+    /** Adds a peer on another store, with its own target. It runs on loopback only: the proxy speaks ZooKeeper's protocol. */
+    Comparison secondPeer(String name, Workload workload, double target) {
+        secondPeer = new SecondPeer(new Contestant(name, workload), target);
+        return this;
+    }
+
     /** Sets the least ratio of Baton's rate to the peer's, on a stand-alone server. */
     Comparison target(Network network, double ratio) {
         targets.put(network, ratio);
@@ -61,12 +71,17 @@ final class Comparison implements Scenario.Measurement {
     @Override
     public void run(String name, Bench bench) throws Exception {
         for (Network network : bench.networks()) {
-            Map<Contestant, List<Result>> timed = alternate(bench, network);
+            SecondPeer second = network.isDirect() ? secondPeer : null;
+            List<Contestant> playing = new ArrayList<>(contestants);
+            if (second != null) {
+                playing.add(second.contestant());
+            }
+            Map<Contestant, List<Result>> timed = alternate(playing, bench, network);
             List<Double> peerRates = rates(timed.getOrDefault(peer, List.of()));
-            for (Contestant contestant : contestants) {
+            for (Contestant contestant : playing) {
                 List<Result> results = timed.getOrDefault(contestant, List.of());
                 // Counting needs a proxy, which would disturb a timed round on loopback.
-                List<Result> counted = network.isDirect()
+                List<Result> counted = network.isDirect() && contestants.contains(contestant)
                         ? List.of(play(contestant, bench, network, bench.roundLength(), /* counted= */ true))
                         : results;
                 Spread ratio = Spread.ofRatios(rates(results), peerRates);
@@ -84,12 +99,36 @@ final class Comparison implements Scenario.Measurement {
                                 percentile(waits, 99),
                                 perOperation(counted, Result::requests),
                                 perOperation(counted, Result::bytes),
-                                contestant.equals(baton) ? verdict(bench, network, ratio) : NONE);
+                                contestant.equals(baton) ? verdict(bench, targets.get(network), ratio) : NONE);
+            }
+            if (second != null) {
+                compareWith(second, name, bench, timed);
             }
         }
     }
 
-    private Map<Contestant, List<Result>> alternate(Bench bench, Network network) throws Exception {
+    private void compareWith(SecondPeer second, String name, Bench bench, Map<Contestant, List<Result>> timed) {
+        List<Double> secondRates = rates(timed.getOrDefault(second.contestant(), List.of()));
+        for (Contestant contestant : contestants) {
+            if (!contestant.equals(peer)) {
+                Spread ratio = Spread.ofRatios(rates(timed.getOrDefault(contestant, List.of())), secondRates);
+                bench.report()
+                        .row(
+                                List.of(
+                                        "Scenario",
+                                        "Contestant",
+                                        "Ratio to " + second.contestant().name(),
+                                        "Target"),
+                                name,
+                                contestant.name(),
+                                describe(ratio),
+                                contestant.equals(baton) ? verdict(bench, second.target(), ratio) : NONE);
+            }
+        }
+    }
+
+    private static Map<Contestant, List<Result>> alternate(List<Contestant> contestants, Bench bench, Network network)
+            throws Exception {
         if (!bench.warmUp().isZero()) {
             for (Contestant contestant : contestants) {
                 play(contestant, bench, network, bench.warmUp(), /* counted= */ false);
@@ -115,8 +154,7 @@ final class Comparison implements Scenario.Measurement {
         }
     }
 
-    private String verdict(Bench bench, Network network, Spread ratio) {
-        Double target = targets.get(network);
+    private static String verdict(Bench bench, @Nullable Double target, Spread ratio) {
         if (target == null || bench.servers().ports().size() > 1) {
             return NONE;
         }

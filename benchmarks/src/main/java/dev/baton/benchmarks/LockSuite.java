@@ -30,7 +30,7 @@ final class LockSuite {
     static List<Scenario> scenarios() {
         // The busy ones first: a single thread does too little in its warm-up to get the code compiled.
         return List.of(
-                contention(1, 64, 3, 12),
+                contention(1, 64, 7, 12),
                 contention(8, 8, 1.4, 3),
                 contention(8, 1, 1.2, 1.6),
                 contention(1, 1, 1.3, 2),

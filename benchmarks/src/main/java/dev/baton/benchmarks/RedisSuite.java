@@ -9,7 +9,6 @@ import dev.baton.benchmarks.Round.Result;
 import dev.baton.queues.Codec;
 import dev.baton.queues.WorkQueue;
 import dev.baton.redis.RedisStore;
-import dev.baton.testkit.LocalZooKeeper;
 import io.lettuce.core.Consumer;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.StreamMessage;
@@ -18,8 +17,6 @@ import io.lettuce.core.XReadArgs.StreamOffset;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.api.async.RedisAsyncCommands;
 import io.lettuce.core.codec.ByteArrayCodec;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -58,36 +55,13 @@ final class RedisSuite {
 
     private static Scenario scenario(String scenario, Function<RedisSuite, Comparison> comparison) {
         return QueueSuite.shortened(scenario, 4, (name, bench) -> {
-            int port = LocalZooKeeper.freePort();
-            Path data = Files.createDirectory(bench.servers().directory().resolve("redis-" + name));
-            Process server = new ProcessBuilder(
-                            "redis-server",
-                            "--bind",
-                            "127.0.0.1",
-                            "--port",
-                            Integer.toString(port),
-                            "--save",
-                            "",
-                            "--appendonly",
-                            "yes",
-                            "--appendfsync",
-                            "always",
-                            "--auto-aof-rewrite-percentage",
-                            "0")
-                    .directory(data.toFile())
-                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                    .redirectError(ProcessBuilder.Redirect.INHERIT)
-                    .start();
-            Runtime.getRuntime().addShutdownHook(new Thread(server::destroyForcibly));
-            String uri = "redis://127.0.0.1:" + port;
-            try (RedisClient client = RedisClient.create(uri);
-                    RedisStore first = RedisStore.server(uri).build()) {
-                first.awaitConnected(TIMEOUT);
+            try (RedisServer server = RedisServer.start(bench.servers());
+                    RedisClient client = RedisClient.create(server.uri())) {
                 // The proxy that adds a delay speaks only ZooKeeper's protocol.
                 List<Network> networks =
                         bench.networks().stream().filter(Network::isDirect).toList();
                 comparison
-                        .apply(new RedisSuite(uri, client))
+                        .apply(new RedisSuite(server.uri(), client))
                         .target(Network.LOOPBACK, TARGET)
                         .run(
                                 name,
@@ -98,8 +72,6 @@ final class RedisSuite {
                                         bench.roundLength(),
                                         bench.warmUp(),
                                         bench.report()));
-            } finally {
-                server.destroyForcibly().waitFor();
             }
         });
     }
