@@ -1,17 +1,12 @@
 package dev.baton.election.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import dev.baton.election.Election;
 import dev.baton.election.ElectionListener;
 import dev.baton.election.LeaderTask;
-import dev.baton.session.InvalidInputException;
-import dev.baton.session.LimitExceededException;
 import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.recipe.Options;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Text;
-import dev.baton.session.internal.wire.Limits;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -42,29 +37,25 @@ public final class ElectionBuilder implements Election.Builder {
 
     @Override
     public Election.Builder candidateId(String id) {
-        String stripped = requireNonNull(id, "id").strip();
-        if (stripped.isEmpty() || stripped.chars().anyMatch(Character::isISOControl)) {
-            throw new InvalidInputException("The candidate id " + Text.quote(id) + " must be one line of text");
-        }
-        this.id = within(Limits.LABEL_BYTES, "id", stripped);
+        this.id = Options.line("candidate's id", id);
         return this;
     }
 
     @Override
     public Election.Builder data(String data) {
-        this.data = within(DATA_BYTES, "data", requireNonNull(data, "data"));
+        this.data = Options.text("candidate's data", data, DATA_BYTES);
         return this;
     }
 
     @Override
     public Election.Builder listener(ElectionListener listener) {
-        this.listener = only(this.listener, listener, "listener");
+        this.listener = Options.once("A candidate", "listener", this.listener, listener);
         return this;
     }
 
     @Override
     public Election.Builder runWhileLeader(LeaderTask task) {
-        this.task = only(this.task, task, "task");
+        this.task = Options.once("A candidate", "task", this.task, task);
         return this;
     }
 
@@ -91,21 +82,5 @@ public final class ElectionBuilder implements Election.Builder {
         core.checkOpen();
         Settings settings = new Settings(nodes, id, data, takeoverDelay, rejoinDelay, stepDownTimeout);
         return new JoinedElection(core, settings, new TermCallbacks(core, nodes, listener, task));
-    }
-
-    private static String within(int limit, String name, String text) {
-        int bytes = text.getBytes(UTF_8).length;
-        if (bytes > limit) {
-            throw new LimitExceededException(
-                    "The candidate's " + name + " takes " + bytes + " bytes; the limit is " + limit);
-        }
-        return text;
-    }
-
-    private static <T> T only(@Nullable T earlier, T value, String name) {
-        if (earlier != null) {
-            throw new InvalidInputException("A candidate has one " + name + ", and it is set already");
-        }
-        return requireNonNull(value, name);
     }
 }
