@@ -11,6 +11,7 @@ import dev.baton.session.internal.runtime.Backoff;
 import dev.baton.session.internal.runtime.Retry;
 import dev.baton.session.internal.runtime.Scope;
 import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Paths;
 import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.Result;
 import dev.baton.session.internal.wire.WatchKind;
@@ -248,6 +249,11 @@ public final class ExclusiveNode {
             }
         } else if (snapshot.companion() == null) {
             // Without a companion no delete is safe, and the node would block everyone for the session's life.
+            String folder = Paths.parent(nodes.epoch());
+            if (snapshot.epoch() == null && !nodes.node().startsWith(folder + "/")) {
+                // The epoch's folder may have gone with it. If this is refused, so is the write behind it.
+                session.send(Parents.create(folder), shownByTheWrite -> {});
+            }
             List<Op> ops = withEpoch(snapshot.epoch() != null);
             ops.add(createCompanion());
             write(ops, () -> inspect(this::tidy));
