@@ -25,6 +25,7 @@
     <module>locks</module>
     <module>queues</module>
     <module>election</module>
+    <module>shards</module>
     <module>registry</module>
     <module>adapters/redis</module>
     <module>cli</module>
@@ -80,6 +81,11 @@
       <dependency>
         <groupId>dev.baton</groupId>
         <artifactId>baton-election</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.baton</groupId>
+        <artifactId>baton-shards</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -33,10 +33,11 @@ class ArchitectureTest {
         LOCKS("locks", "locks|session"),
         QUEUES("queues", "queues|session"),
         ELECTION("election", "election|session"),
+        SHARDS("shards", "shards|session"),
         REGISTRY("registry", "registry|session"),
         REDIS("adapters/redis", "redis|queues|session"),
         SPRING("adapters/spring-boot", "spring|election|registry|session"),
-        CLI("cli", "cli|locks|queues|election|registry|session|testkit");
+        CLI("cli", "cli|locks|queues|election|shards|registry|session|testkit");
 
         private final String directory;
         private final String allowed;
@@ -109,7 +110,7 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"SESSION", "LOCKS", "QUEUES", "ELECTION", "REGISTRY"})
+    @EnumSource(names = {"SESSION", "LOCKS", "QUEUES", "ELECTION", "SHARDS", "REGISTRY"})
     void onlyTheLoopReadsTheWallClock(Part part) {
         assertThat(callersOf(WALL_CLOCK, part))
                 .isEqualTo(
@@ -119,7 +120,7 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"SESSION", "LOCKS", "ELECTION"})
+    @EnumSource(names = {"SESSION", "LOCKS", "ELECTION", "SHARDS"})
     void aJumpOfTheWallClockCannotMoveATimeoutOrALease(Part part) {
         assertThat(callersOf(".*\\.wallMillis\\(\\)", part)).isEmpty();
     }
