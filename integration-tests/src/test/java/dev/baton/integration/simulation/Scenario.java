@@ -12,6 +12,7 @@ enum Scenario {
     MULTI_LOCK(MutexWorkload::multi),
     TURNS(TurnWorkload::new),
     ELECTION(ElectionWorkload::new),
+    SHARDS(ShardWorkload::new),
     REGISTRY(RegistryWorkload::new),
     QUEUE(QueueWorkload::plain),
     PARTITIONED_QUEUE(QueueWorkload::partitioned),

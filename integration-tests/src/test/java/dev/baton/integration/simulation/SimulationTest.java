@@ -42,6 +42,7 @@ class SimulationTest {
                 .containsAll(
                         Stream.of(Fault.values()).map(fault -> fault.counter).toList())
                 .contains("grants", "grants lost", "guarded writes", "terms", "deliveries", "dead letters", "deltas")
+                .contains("shards assigned", "shards declined", "checkpoints")
                 .contains("ghost sessions", "sessions expired", "leaders replaced", "containers reaped")
                 .contains("watches replayed", "late writes applied", "late writes refused");
     }
