@@ -157,14 +157,14 @@ final class Acquisition<H extends Hold> {
         CompletableFuture<V> future = new CompletableFuture<>();
         Futures.onDone(
                 outcome,
-                hold -> core.callbacks().execute(() -> {
+                hold -> core.admission().deliver(() -> {
                     if (!future.complete(view.apply(hold))) {
                         hold.close();
                     }
                 }),
                 error -> {
                     if (!future.isDone()) {
-                        core.callbacks().execute(() -> future.completeExceptionally(error));
+                        core.admission().deliver(() -> future.completeExceptionally(error));
                     }
                 });
         Futures.onDone(

@@ -17,6 +17,7 @@ import dev.baton.session.internal.line.LineListing;
 import dev.baton.session.internal.line.LineMeters;
 import dev.baton.session.internal.line.LinePath;
 import dev.baton.session.internal.line.Role;
+import dev.baton.session.internal.line.Waiters;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Text;
 import dev.baton.session.internal.wire.Limits;
@@ -109,6 +110,7 @@ public final class FairLock {
      */
     public Optional<Hold> tryAcquire() throws InterruptedException {
         refuseUpgrade();
+        core.admission().awaitRoom(Deadline.after(Acquisition.TRY_LIMIT), path);
         return start(false).awaitIfFree().map(this::takenHere);
     }
 
@@ -117,7 +119,7 @@ public final class FairLock {
      * a hold that comes too late for it is released. It fails as {@link #acquire} does.
      */
     public CompletableFuture<Hold> acquireAsync() {
-        return start(true).forUser(hold -> hold);
+        return Waiters.ifRoom(core, path, () -> start(true).forUser(hold -> hold));
     }
 
     /**
@@ -138,6 +140,7 @@ public final class FairLock {
 
     Hold acquire(Deadline deadline) throws InterruptedException {
         refuseUpgrade();
+        core.admission().awaitRoom(deadline, path);
         return takenHere(start(true).await(deadline));
     }
 

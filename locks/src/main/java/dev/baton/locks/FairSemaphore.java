@@ -10,6 +10,7 @@ import dev.baton.session.internal.line.ContenderName;
 import dev.baton.session.internal.line.LineListing;
 import dev.baton.session.internal.line.LineMeters;
 import dev.baton.session.internal.line.Role;
+import dev.baton.session.internal.line.Waiters;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.wire.Limits;
 import dev.baton.session.internal.wire.Paths;
@@ -89,6 +90,7 @@ public final class FairSemaphore {
 
     public Hold acquire(int permits, Duration timeout) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
+        core.admission().awaitRoom(deadline, path);
         return start(permits, true).await(deadline);
     }
 
@@ -99,6 +101,7 @@ public final class FairSemaphore {
 
     /** Takes the permits if they are free once everyone ahead has been served. */
     public Optional<Hold> tryAcquire(int permits) throws InterruptedException {
+        core.admission().awaitRoom(Deadline.after(Acquisition.TRY_LIMIT), path);
         return start(permits, false).awaitIfFree();
     }
 
@@ -108,7 +111,7 @@ public final class FairSemaphore {
     }
 
     public CompletableFuture<Hold> acquireAsync(int permits) {
-        return start(permits, true).forUser(hold -> hold);
+        return Waiters.ifRoom(core, path, () -> start(permits, true).forUser(hold -> hold));
     }
 
     /** The holders and then the waiters, in order. */

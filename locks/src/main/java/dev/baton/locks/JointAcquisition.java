@@ -2,6 +2,8 @@ package dev.baton.locks;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.session.Subscription;
+import dev.baton.session.internal.client.Admission;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.line.LineListing;
 import dev.baton.session.internal.runtime.Futures;
@@ -35,7 +37,12 @@ final class JointAcquisition {
 
     static Acquisition<JointHold> start(List<FairLock> locks, boolean waits) {
         JointAcquisition joint = new JointAcquisition(locks, waits);
-        joint.loop.execute(joint::takeNext);
+        // The first lock is counted only once the loop starts on it.
+        Subscription counted = locks.get(0).core().admission().count(Admission.CALL_BYTES);
+        joint.loop.execute(() -> {
+            joint.takeNext();
+            counted.close();
+        });
         Futures.onDone(joint.whole.outcome, hold -> {}, error -> joint.loop.execute(() -> joint.giveBack(error)));
         return joint.whole;
     }

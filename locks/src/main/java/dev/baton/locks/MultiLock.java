@@ -1,6 +1,7 @@
 package dev.baton.locks;
 
 import dev.baton.session.InvalidInputException;
+import dev.baton.session.internal.line.Waiters;
 import dev.baton.session.internal.runtime.Deadline;
 import java.time.Duration;
 import java.util.Collection;
@@ -51,16 +52,27 @@ public final class MultiLock {
     public MultiHold acquire(Duration timeout) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
         locks.forEach(FairLock::refuseUpgrade);
-        return takenHere(JointAcquisition.start(locks, true).await(deadline));
+        awaitRoom(deadline);
+        return takenHere(start(true).await(deadline));
     }
 
     public Optional<MultiHold> tryAcquire() throws InterruptedException {
         locks.forEach(FairLock::refuseUpgrade);
-        return JointAcquisition.start(locks, false).awaitIfFree().map(this::takenHere);
+        awaitRoom(Deadline.after(Acquisition.TRY_LIMIT));
+        return start(false).awaitIfFree().map(this::takenHere);
     }
 
     public CompletableFuture<MultiHold> acquireAsync() {
-        return JointAcquisition.start(locks, true).forUser(hold -> hold);
+        FairLock first = locks.get(0);
+        return Waiters.ifRoom(first.core(), first.path(), () -> start(true).forUser(hold -> hold));
+    }
+
+    private void awaitRoom(Deadline deadline) throws InterruptedException {
+        locks.get(0).core().admission().awaitRoom(deadline, locks.get(0).path());
+    }
+
+    private Acquisition<JointHold> start(boolean waits) {
+        return JointAcquisition.start(locks, waits);
     }
 
     private MultiHold takenHere(JointHold hold) {

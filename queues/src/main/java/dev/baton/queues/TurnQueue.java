@@ -14,6 +14,7 @@ import dev.baton.session.internal.line.Contender;
 import dev.baton.session.internal.line.LineListing;
 import dev.baton.session.internal.line.LineMeters;
 import dev.baton.session.internal.line.Role;
+import dev.baton.session.internal.line.Waiters;
 import dev.baton.session.internal.recipe.ForwardingGrant;
 import dev.baton.session.internal.recipe.LeasedGrant;
 import dev.baton.session.internal.runtime.Deadline;
@@ -67,6 +68,7 @@ public final class TurnQueue {
      */
     public Ticket join(String label, Duration timeout) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
+        core.admission().awaitRoom(deadline, path);
         Contender contender = enter(label);
         boolean placed = false;
         try {
@@ -92,7 +94,11 @@ public final class TurnQueue {
      */
     public <T extends @Nullable Object> CompletableFuture<T> submit(String label, Task<T> task) {
         requireNonNull(task, "task");
-        Contender contender = enter(label);
+        Limits.checkedLabel(label);
+        return Waiters.ifRoom(core, path, () -> runInTurn(enter(label), task));
+    }
+
+    private <T extends @Nullable Object> CompletableFuture<T> runInTurn(Contender contender, Task<T> task) {
         CompletableFuture<T> result = new CompletableFuture<>();
         AtomicBoolean decided = new AtomicBoolean();
         Futures.onDone(result, () -> {
@@ -102,12 +108,12 @@ public final class TurnQueue {
         });
         Futures.onDone(
                 contender.granted(),
-                turn -> core.callbacks().execute(() -> {
+                turn -> core.admission().deliver(() -> {
                     if (decided.compareAndSet(false, true)) {
                         run(task, turn, result);
                     }
                 }),
-                error -> core.callbacks().execute(() -> result.completeExceptionally(error)));
+                error -> core.admission().deliver(() -> result.completeExceptionally(error)));
         return result;
     }
 

@@ -1,5 +1,7 @@
 package dev.baton.session;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.recipe.UserListener;
 import dev.baton.session.internal.runtime.CallbackPool;
@@ -7,7 +9,7 @@ import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Meters;
 import dev.baton.session.internal.runtime.SerialLoop;
 import dev.baton.session.internal.runtime.Threads;
-import dev.baton.session.internal.wire.Limits;
+import dev.baton.session.internal.wire.Overhead;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -59,7 +61,10 @@ final class CuratorSessionManager implements SessionManager, Core.Owner {
                 new Core.Settings(
                         settings.sessionTimeout,
                         settings.clientName,
-                        Limits.opOverhead(chroot, builder.getAclProvider().getDefaultAcl())));
+                        new Overhead(
+                                chroot,
+                                builder.getAclProvider()::getAclForPath,
+                                requireNonNullElse(builder.getAuthInfos(), List.of()))));
         curator = builder.zookeeperFactory(new HandleFactory(core, chroot, builder.getAclProvider()))
                 .build();
     }

@@ -42,6 +42,7 @@ public final class Link implements AutoCloseable {
     private final Queue<Loss> losses = new ConcurrentLinkedQueue<>();
     private volatile boolean repliesHeld;
     private volatile long oneWayNanos;
+    private volatile long bitsPerSecond;
     private volatile long sessionId;
 
     // Guarded by this. There are no listeners while the link is cut.
@@ -139,7 +140,7 @@ public final class Link implements AutoCloseable {
                 .execute(() -> endBlip(thisCut));
     }
 
-    /** Ends any blackhole, cut or holding of replies. A {@link #delay} stays, and so do losses that are yet to come. */
+    /** Ends any blackhole, cut or holding of replies. Delay, bandwidth and losses that are yet to come stay. */
     public synchronized void heal() {
         blackholed.clear();
         repliesHeld = false;
@@ -154,6 +155,17 @@ public final class Link implements AutoCloseable {
     /** Adds latency from now on, half in each direction, without limiting throughput. Zero removes it. */
     public void delay(Duration roundTrip) {
         oneWayNanos = nanos("roundTrip", roundTrip) / 2;
+    }
+
+    /**
+     * Limits each direction of each connection to so many bits a second, from now on. A message arrives once its last byte
+     * would have. Zero removes the limit.
+     */
+    public void limitBandwidth(long bitsPerSecond) {
+        if (bitsPerSecond < 0) {
+            throw new IllegalArgumentException("bitsPerSecond must not be negative, but is " + bitsPerSecond);
+        }
+        this.bitsPerSecond = bitsPerSecond;
     }
 
     /**
@@ -233,6 +245,11 @@ public final class Link implements AutoCloseable {
 
     long oneWayNanos() {
         return oneWayNanos;
+    }
+
+    long nanosToCarry(int bytes) {
+        long limit = bitsPerSecond;
+        return limit == 0 ? 0 : TimeUnit.SECONDS.toNanos(Byte.SIZE) * bytes / limit;
     }
 
     boolean holdsRequests(int server) {

@@ -30,8 +30,8 @@ final class LinkConnection {
         this.link = link;
         this.client = client;
         this.serverPort = serverPort;
-        requests = new Pipe(link::oneWayNanos, () -> link.holdsRequests(serverNumber));
-        replies = new Pipe(link::oneWayNanos, () -> link.holdsReplies(serverNumber));
+        requests = new Pipe(link::oneWayNanos, link::nanosToCarry, () -> link.holdsRequests(serverNumber));
+        replies = new Pipe(link::oneWayNanos, link::nanosToCarry, () -> link.holdsReplies(serverNumber));
     }
 
     void start() {

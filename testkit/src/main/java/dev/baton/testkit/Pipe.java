@@ -11,6 +11,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntToLongFunction;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,11 +37,13 @@ final class Pipe {
 
     private final BlockingQueue<Parcel> inFlight = new LinkedBlockingQueue<>();
     private final LongSupplier delayNanos;
+    private final IntToLongFunction nanosToCarry;
     private final BooleanSupplier held;
     private volatile boolean closed;
     private volatile @Nullable Thread deliverer;
 
-    Pipe(LongSupplier delayNanos, BooleanSupplier held) {
+    Pipe(LongSupplier delayNanos, IntToLongFunction nanosToCarry, BooleanSupplier held) {
+        this.nanosToCarry = nanosToCarry;
         this.delayNanos = delayNanos;
         this.held = held;
     }
@@ -49,10 +52,13 @@ final class Pipe {
     void readFrom(Socket source, Inspector inspector) {
         try {
             DataInputStream in = new DataInputStream(new BufferedInputStream(source.getInputStream(), BUFFER_BYTES));
+            long busyUntil = System.nanoTime();
             for (int length = in.readInt(); length >= 0 && length <= MAX_FRAME_BYTES; length = in.readInt()) {
                 byte[] frame = new byte[length];
                 in.readFully(frame);
-                long due = System.nanoTime() + delayNanos.getAsLong();
+                long now = System.nanoTime();
+                busyUntil = now + Math.max(0, busyUntil - now) + nanosToCarry.applyAsLong(Integer.BYTES + length);
+                long due = busyUntil + delayNanos.getAsLong();
                 if (!inspector.admit(frame)) {
                     break;
                 }

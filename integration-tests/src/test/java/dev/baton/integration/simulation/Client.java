@@ -7,7 +7,7 @@ import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Meters;
-import dev.baton.session.internal.wire.Limits;
+import dev.baton.session.internal.wire.Overhead;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.concurrent.CompletionStage;
@@ -43,7 +43,7 @@ final class Client implements SessionManager, Core.Owner {
                 host::soon,
                 world.random().split(),
                 new Meters(registry, name),
-                new Core.Settings(asked, name, new Limits.Overhead(0, 63)));
+                new Core.Settings(asked, name, Overhead.PLAIN));
         newHandle();
     }
 

@@ -11,6 +11,7 @@ final class VirtualLoop implements Loop {
     private final World world;
     private final Host host;
     private final Deque<Runnable> events = new ArrayDeque<>();
+    private final Deque<Runnable> urgentEvents = new ArrayDeque<>();
     private final long origin;
     private final double rate;
     private final double contention;
@@ -40,7 +41,16 @@ final class VirtualLoop implements Loop {
     /** Like the real loop, it runs the event on the caller's thread unless another thread has it. */
     @Override
     public void execute(Runnable event) {
-        events.add(event);
+        add(events, event);
+    }
+
+    @Override
+    public void executeFirst(Runnable event) {
+        add(urgentEvents, event);
+    }
+
+    private void add(Deque<Runnable> queue, Runnable event) {
+        queue.add(event);
         if (running || handedOff) {
             return;
         }
@@ -79,12 +89,12 @@ final class VirtualLoop implements Loop {
     private void drain() {
         handedOff = false;
         running = true;
-        for (int done = 0; !events.isEmpty() && world.isSound(); done++) {
+        for (int done = 0; !(events.isEmpty() && urgentEvents.isEmpty()) && world.isSound(); done++) {
             if (done == 100_000) {
                 world.violation("progress", "The loop of " + host + " never comes to rest");
             }
             try {
-                events.remove().run();
+                (urgentEvents.isEmpty() ? events : urgentEvents).remove().run();
             } catch (RuntimeException | Error e) {
                 world.violation("bug", "An event of " + host + " threw " + LogWatch.stackOf(e));
             }

@@ -2,9 +2,12 @@ package dev.baton.session.internal.client;
 
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.OutcomeUnknownException;
+import dev.baton.session.Subscription;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Loop;
+import dev.baton.session.internal.wire.Limits;
+import dev.baton.session.internal.wire.Request;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +25,16 @@ public final class BlockingCall<T> {
 
     public CompletableFuture<T> result() {
         return result;
+    }
+
+    /** Waits for room for the request, which stays counted until it has been answered or withdrawn. */
+    public void admit(Core core, Request<?> request, Deadline deadline) throws InterruptedException {
+        core.admission().awaitRoom(deadline, request.path());
+        // One that is over the limit is refused on the loop, and must not keep others out meanwhile.
+        Subscription counted =
+                core.admission().count(Admission.CALL_BYTES + Math.min(core.sizeOf(request), Limits.REQUEST_BYTES));
+        // A withdrawn request is still held by the events that the loop has yet to run.
+        Futures.onDone(result, () -> core.loop().execute(counted::close));
     }
 
     /** Runs the sender on the loop, unless the caller has given up by then. */

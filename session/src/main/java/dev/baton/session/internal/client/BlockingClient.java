@@ -17,8 +17,11 @@ import org.apache.zookeeper.KeeperException.Code;
  * caller's thread, never on the loop. It follows the manager from one session to the next.
  */
 public final class BlockingClient {
-    /** Keeps a reply small when nodes are, and under the client's limit when each is as large as a node can be. */
-    private static final int NODES_PER_READ = 60;
+    /** What Baton writes for a contender, a candidate or a member is no larger. */
+    private static final int SMALL_NODE = 16 << 10;
+
+    /** Keeps a reply under the client's limit even if others have made each node as large as a node can be. */
+    private static final int MOST_NODES_PER_READ = 60;
 
     private final Core core;
     private final Deadline deadline;
@@ -46,12 +49,21 @@ public final class BlockingClient {
                 .orElse(List.of());
     }
 
-    /** Those of the nodes that exist, in the order given. */
+    /** Those of the nodes that exist, in the order given. For nodes of up to 16 KiB. */
     public Map<String, Request.Node> nodes(List<String> paths) throws InterruptedException {
+        return nodes(paths, SMALL_NODE);
+    }
+
+    /** Those of the nodes that exist, in the order given. Each read is sized for nodes of up to so many bytes. */
+    public Map<String, Request.Node> nodes(List<String> paths, int largestNode) throws InterruptedException {
         Map<String, Request.Node> nodes = new LinkedHashMap<>();
-        for (int from = 0; from < paths.size(); from += NODES_PER_READ) {
-            List<String> some = paths.subList(from, Math.min(paths.size(), from + NODES_PER_READ));
-            List<Result<Request.Node>> results = read(new Request.GetMany(some)).orElseThrow();
+        int from = 0;
+        while (from < paths.size()) {
+            int count = Math.min(MOST_NODES_PER_READ, core.session().nodesPerRead(largestNode));
+            List<String> some = paths.subList(from, Math.min(paths.size(), from + count));
+            from += some.size();
+            List<Result<Request.Node>> results = read(new Request.GetMany(some, (long) some.size() * largestNode))
+                    .orElseThrow();
             for (int i = 0; i < some.size(); i++) {
                 String path = some.get(i);
                 core.found(new Request.GetData(path, false), results.get(i)).ifPresent(node -> nodes.put(path, node));
@@ -77,6 +89,7 @@ public final class BlockingClient {
         while (true) {
             core.checkOpen();
             BlockingCall<Result<T>> pending = new BlockingCall<>(isWrite);
+            pending.admit(core, request, deadline);
             pending.start(core.loop(), () -> core.session().send(request, pending.result()::complete));
             Result<T> result = pending.await(deadline, (isWrite ? "The write to " : "The read of ") + request.path());
             boolean interrupted = result.is(Code.CONNECTIONLOSS) || result.is(Code.SESSIONEXPIRED);

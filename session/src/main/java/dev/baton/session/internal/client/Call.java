@@ -4,6 +4,7 @@ import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.Result;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A request that has been handed to a session. */
 public final class Call<T> {
@@ -16,6 +17,7 @@ public final class Call<T> {
     final Request<T> request;
     final int bytes;
     final boolean retrying;
+    WaitingRequests.@Nullable Group group;
     private final RequestQueue owner;
     private final Consumer<Result<T>> onResult;
     private final AtomicReference<Stage> stage = new AtomicReference<>(Stage.QUEUED);

@@ -18,10 +18,10 @@ import dev.baton.session.internal.runtime.OrderedExecutor;
 import dev.baton.session.internal.runtime.RateLimitedLog;
 import dev.baton.session.internal.runtime.Retry;
 import dev.baton.session.internal.runtime.Subscribers;
-import dev.baton.session.internal.runtime.Text;
 import dev.baton.session.internal.wire.Errors;
 import dev.baton.session.internal.wire.Limits;
 import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Overhead;
 import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.Result;
 import dev.baton.session.internal.wire.Wire;
@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -52,7 +53,7 @@ public final class Core {
         Core core();
     }
 
-    public record Settings(Duration sessionTimeout, String clientName, Limits.Overhead overhead) {}
+    public record Settings(Duration sessionTimeout, String clientName, Overhead overhead) {}
 
     /** For a recipe that outlives sessions. Called on the loop. */
     public interface Observer {
@@ -82,6 +83,8 @@ public final class Core {
     private final Meters meters;
     private final Settings settings;
     private final SessionMeters sessionMeters;
+    private final Admission admission;
+    private final Set<String> bulkRoots = ConcurrentHashMap.newKeySet();
     private final Subscribers<Observer> observers = new Subscribers<>();
     private final List<BiConsumer<SessionEvent.Type, Long>> eventListeners = new CopyOnWriteArrayList<>();
     private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
@@ -99,6 +102,7 @@ public final class Core {
         this.random = random;
         this.meters = meters;
         this.settings = settings;
+        this.admission = new Admission(callbacks);
         this.session = new Session(this, settings.sessionTimeout());
         this.sessionMeters = new SessionMeters(meters, this::state, () -> session.lease());
     }
@@ -128,8 +132,26 @@ public final class Core {
     public <T extends @Nullable Object> void relay(CompletionStage<T> from, CompletableFuture<T> usersFuture) {
         Futures.onDone(
                 from,
-                value -> callbacks.execute(() -> usersFuture.complete(value)),
-                error -> callbacks.execute(() -> usersFuture.completeExceptionally(error)));
+                value -> admission.deliver(() -> usersFuture.complete(value)),
+                error -> admission.deliver(() -> usersFuture.completeExceptionally(error)));
+    }
+
+    public Admission admission() {
+        return admission;
+    }
+
+    /**
+     * Marks the requests at and below a path as bulk work, which takes turns with the rest. From then on they keep their
+     * order only among themselves. A request belongs where its first path does.
+     */
+    public void takeTurns(String root) {
+        if (!bulkRoots.contains(root) && bulkRoots.size() < Limits.BULK_ROOTS) {
+            loop.execute(() -> {
+                if (bulkRoots.add(root)) {
+                    session.bulkRootAdded();
+                }
+            });
+        }
     }
 
     /** On the loop. */
@@ -229,22 +251,19 @@ public final class Core {
         long bytes = 0;
         if (request instanceof Request.Write write) {
             for (Op op : write.ops()) {
-                bytes += sizeOf(op.path(), op.data().length);
+                bytes += settings.overhead().sizeOf(op.path(), op.data().length, op instanceof Op.Create);
             }
-        } else if (request instanceof Request.GetMany many) {
-            for (String path : many.paths()) {
-                bytes += sizeOf(path, 0);
+        } else {
+            for (String path : request instanceof Request.GetMany many ? many.paths() : List.of(request.path())) {
+                bytes += settings.overhead().sizeOf(path, 0, false);
             }
         }
         return (int) Math.min(bytes, Integer.MAX_VALUE);
     }
 
-    /** What one operation adds to {@link #sizeOf(Request)}. */
+    /** The most that one operation adds to {@link #sizeOf(Request)}. */
     public long sizeOf(String path, int dataBytes) {
-        return (long) dataBytes
-                + Text.utf8Length(path)
-                + settings.overhead().chroot()
-                + settings.overhead().framing();
+        return settings.overhead().sizeOf(path, dataBytes, true);
     }
 
     /** Makes a new handle the current session's wire. Any earlier one must have reported its end. */
@@ -288,6 +307,10 @@ public final class Core {
                     }
                 },
                 loop);
+    }
+
+    Set<String> bulkRoots() {
+        return bulkRoots;
     }
 
     SessionMeters sessionMeters() {

@@ -59,7 +59,7 @@ final class Heartbeat {
         long sentAt = loop.now();
         long patience = Math.max(session.timeoutNanos() / 20 * 3, LEAST_PATIENCE);
         Subscription watchdog = loop.schedule(patience, () -> leaveIfSilentSince(sentAt));
-        session.transmit(SYNC, result -> {
+        session.transmitForLease(SYNC, result -> {
             watchdog.close();
             if (result.isOk()) {
                 lease.evidence().syncAnswered(sentAt, loop.now(), session.timeoutNanos());
@@ -72,7 +72,8 @@ final class Heartbeat {
     private void scheduleNext() {
         next.close();
         long period = session.timeoutNanos() / 10;
-        next = loop.schedule(session.id() == 0 ? Math.min(period, LONGEST_PERIOD_UNCONNECTED) : period, this::beat);
+        next = loop.scheduleFirst(
+                session.id() == 0 ? Math.min(period, LONGEST_PERIOD_UNCONNECTED) : period, this::beat);
     }
 
     private void leaveIfSilentSince(long sentAt) {

@@ -101,7 +101,7 @@ public final class Lease {
         }
         String anchor = anchors.iterator().next();
         long touch = evidence.newestTouch();
-        session.transmit(Request.write(Op.check(anchor)), result -> {
+        session.transmitForLease(Request.write(Op.check(anchor)), result -> {
             if (result.isOk()) {
                 renew(touch);
             } else if (!result.is(Code.CONNECTIONLOSS) && anchors.remove(anchor)) {

@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One ZooKeeper session, from before it connects until it ends. Whatever is sent through it can never run under a later
- * session. It keeps requests in order, but a lost connection can leave a hole, and a retried request goes to the back.
+ * session. It keeps requests in order, apart from {@linkplain Core#takeTurns bulk work}. But a lost connection can leave a
+ * hole, and a retried request goes to the back.
  */
 public final class Session {
     /** Takes what a read found, or null if there is no such node. */
@@ -165,6 +166,16 @@ public final class Session {
         return () -> ephemeralBytes -= counted.getAndSet(false) ? bytes : 0;
     }
 
+    /** The most data that one read should ask for now. It is at least 1 MiB, unless a reply has lately been too long. Thread-safe. */
+    public int replyBudget() {
+        return requests.window().replyBudget();
+    }
+
+    /** How many nodes of up to this size one read should ask for now. Thread-safe. */
+    public int nodesPerRead(int largestNode) {
+        return Math.max(1, replyBudget() / largestNode);
+    }
+
     /** How many requests have gone unanswered. While it stays the same, requests have run in the order given. */
     public long lostRequests() {
         return requests.losses();
@@ -177,17 +188,30 @@ public final class Session {
 
     /** Puts a request on the wire now. No result follows once the session has ended. */
     <T> void transmit(Request<T> request, Consumer<Result<T>> onResult) {
+        transmit(request, false, onResult);
+    }
+
+    /** As {@link #transmit}, and a success is handled ahead of whatever waits for the loop. For the lease alone. */
+    <T> void transmitForLease(Request<T> request, Consumer<Result<T>> onResult) {
+        transmit(request, true, onResult);
+    }
+
+    private <T> void transmit(Request<T> request, boolean urgent, Consumer<Result<T>> onResult) {
         long sentAt = core.loop().now();
         long evidence = lease.evidence().newestTouch();
         watches.sent(request);
-        requireNonNull(wire)
-                .send(
-                        request,
-                        result -> core.loop().execute(() -> {
-                            if (!hasEnded()) {
-                                received(request, sentAt, evidence, result, onResult);
-                            }
-                        }));
+        requireNonNull(wire).send(request, result -> {
+            Runnable event = () -> {
+                if (!hasEnded()) {
+                    received(request, sentAt, evidence, result, onResult);
+                }
+            };
+            if (urgent && result.isOk()) {
+                core.loop().executeFirst(event);
+            } else {
+                core.loop().execute(event);
+            }
+        });
     }
 
     private <T> void received(
@@ -200,8 +224,10 @@ public final class Session {
                 lease.evidence().connectionLost(sentAt);
                 onResult.accept(result);
             }
-            case SESSIONMOVED, THROTTLEDOP, OPERATIONTIMEOUT, REQUESTTIMEOUT, NOTREADONLY ->
+            case SESSIONMOVED, THROTTLEDOP, OPERATIONTIMEOUT, REQUESTTIMEOUT, NOTREADONLY -> {
+                requests.turnedAway();
                 onResult.accept(Result.failed(Code.CONNECTIONLOSS));
+            }
             default -> {
                 heartbeat.heard();
                 core.sessionMeters().answered(request, core.loop().now() - sentAt);
@@ -253,7 +279,12 @@ public final class Session {
         }
     }
 
+    void bulkRootAdded() {
+        requests.regroup();
+    }
+
     void dropConnection() {
+        requests.window().silent();
         requireNonNull(wire).dropConnection();
     }
 

@@ -130,6 +130,7 @@ public final class Contender {
 
     public static Contender join(Core core, LinePath where, Role role, String note, String label, boolean waits) {
         Contender contender = new Contender(core, where, role, note, label, waits);
+        Waiters.count(core, contender.path, contender.data.length, contender);
         core.loop().execute(contender::takePlace);
         return contender;
     }
@@ -185,7 +186,7 @@ public final class Contender {
         }
         Line line = Line.at(core.session(), path);
         if (line.staying() >= Limits.CONTENDERS) {
-            finish(lineFull());
+            finish(Waiters.lineFull(path));
             return;
         }
         Op.Create create = Op.create(
@@ -291,7 +292,7 @@ public final class Contender {
         if (!standing.present()) {
             fail(Errors.lost("The place in line at " + path, EndReason.NODE_DELETED));
         } else if (ahead >= Limits.CONTENDERS) {
-            fail(lineFull());
+            fail(Waiters.lineFull(path));
         } else {
             placed.complete(node().czxid());
             if (standing.blocker() == null) {
@@ -432,11 +433,6 @@ public final class Contender {
 
     private static boolean isStaying(State state) {
         return !(state instanceof Leaving || state instanceof Renewing || state instanceof Gone);
-    }
-
-    private LimitExceededException lineFull() {
-        return new LimitExceededException(
-                "The line at " + path + " is full: it takes " + Limits.CONTENDERS + " contenders");
     }
 
     private Line line() {

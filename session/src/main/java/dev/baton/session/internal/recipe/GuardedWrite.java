@@ -26,6 +26,7 @@ public final class GuardedWrite {
     private final Session session;
     private final Request.Write request;
     private final int firstUserOp;
+    private final BlockingCall<List<Op.Applied>> pending = new BlockingCall<>(true);
 
     private GuardedWrite(List<LeasedGrant> grants, List<Op> writes) {
         List<Op> ops = new ArrayList<>();
@@ -41,6 +42,7 @@ public final class GuardedWrite {
     public static void apply(List<LeasedGrant> grants, Writes writes, Duration timeout) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
         GuardedWrite write = new GuardedWrite(grants, ((WriteList) writes).ops());
+        write.pending.admit(write.session.core(), write.request, deadline);
         write.start().await(deadline, "The write to " + write.request.subject());
     }
 
@@ -52,7 +54,6 @@ public final class GuardedWrite {
     }
 
     private BlockingCall<List<Op.Applied>> start() {
-        BlockingCall<List<Op.Applied>> pending = new BlockingCall<>(true);
         pending.start(session.core().loop(), () -> send(pending.result()));
         return pending;
     }

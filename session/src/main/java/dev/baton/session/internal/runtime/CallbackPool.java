@@ -1,22 +1,30 @@
 package dev.baton.session.internal.runtime;
 
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Carries users' code off the session's threads, and logs what it throws. Even the call to the user's executor is made
- * from the pool, since that executor may block, refuse, or run the task on the spot. Thread-safe.
+ * from the pool, since that executor may block, refuse, or run the task on the spot.
+ *
+ * <p>No task waits for another to finish. Yet a burst of tasks costs the caller one thread's wake-up at most: each thread
+ * that takes a task wakes the next, if more are waiting. Thread-safe.
  */
 public final class CallbackPool implements Executor {
     private static final Logger LOG = LoggerFactory.getLogger(CallbackPool.class);
 
     private final ThreadPoolExecutor pool = new ThreadPoolExecutor(
             0, Integer.MAX_VALUE, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), Threads.named("callback"));
+    private final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean waking = new AtomicBoolean();
     private final @Nullable Executor users;
 
     public CallbackPool(@Nullable Executor users) {
@@ -25,7 +33,35 @@ public final class CallbackPool implements Executor {
 
     @Override
     public void execute(Runnable callback) {
-        pool.execute(() -> handOn(() -> runLogged(callback)));
+        add(() -> handOn(() -> runLogged(callback)));
+    }
+
+    private void add(Runnable task) {
+        waiting.add(task);
+        wakeAThread();
+    }
+
+    private void wakeAThread() {
+        if (waking.compareAndSet(false, true)) {
+            try {
+                pool.execute(this::runWaiting);
+            } catch (OutOfMemoryError noThread) {
+                waking.set(false);
+                LOG.error("Cannot start a thread, so callbacks wait for one that is running", noThread);
+            }
+        }
+    }
+
+    private void runWaiting() {
+        waking.set(false);
+        for (Runnable task = waiting.poll(); task != null; task = waiting.poll()) {
+            if (!waiting.isEmpty()) {
+                wakeAThread();
+            }
+            // An interrupt that the last task left behind is not meant for this one.
+            Thread.interrupted();
+            runLogged(task);
+        }
     }
 
     /**
@@ -33,7 +69,11 @@ public final class CallbackPool implements Executor {
      * not on the user's executor either, which that code may be filling.
      */
     public static void interrupting(Executor callbacks, Runnable task) {
-        (callbacks instanceof CallbackPool own ? own.pool : callbacks).execute(task);
+        if (callbacks instanceof CallbackPool own) {
+            own.add(task);
+        } else {
+            callbacks.execute(task);
+        }
     }
 
     private void handOn(Runnable callback) {

@@ -17,4 +17,14 @@ public interface Loop extends Executor {
 
     /** Runs the event after a delay. If the subscription is closed on the loop first, it does not run. */
     Subscription schedule(long delayNanos, Runnable event);
+
+    /** As {@link #execute}, but the event may pass ordinary ones that are waiting. For the lease alone. */
+    default void executeFirst(Runnable event) {
+        execute(event);
+    }
+
+    /** As {@link #schedule}, with the priority of {@link #executeFirst}. */
+    default Subscription scheduleFirst(long delayNanos, Runnable event) {
+        return schedule(delayNanos, event);
+    }
 }

@@ -23,6 +23,7 @@ public final class SerialLoop implements Loop {
     private static final int EVENTS_PER_TURN = 64;
 
     private final Queue<Runnable> events = new ConcurrentLinkedQueue<>();
+    private final Queue<Runnable> urgentEvents = new ConcurrentLinkedQueue<>();
     private final AtomicInteger unfinished = new AtomicInteger();
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, Threads.named("timer"));
 
@@ -43,7 +44,16 @@ public final class SerialLoop implements Loop {
 
     @Override
     public void execute(Runnable event) {
-        events.add(event);
+        add(events, event);
+    }
+
+    @Override
+    public void executeFirst(Runnable event) {
+        add(urgentEvents, event);
+    }
+
+    private void add(Queue<Runnable> queue, Runnable event) {
+        queue.add(event);
         if (unfinished.getAndIncrement() == 0) {
             drain();
         }
@@ -56,7 +66,8 @@ public final class SerialLoop implements Loop {
                 return;
             }
             try {
-                events.remove().run();
+                Runnable urgent = urgentEvents.poll();
+                (urgent != null ? urgent : events.remove()).run();
             } catch (Throwable e) {
                 LOG.error("An event failed inside Baton; this is a bug", e);
             }
@@ -76,6 +87,15 @@ public final class SerialLoop implements Loop {
 
     @Override
     public Subscription schedule(long delayNanos, Runnable event) {
+        return addLater(events, delayNanos, event);
+    }
+
+    @Override
+    public Subscription scheduleFirst(long delayNanos, Runnable event) {
+        return addLater(urgentEvents, delayNanos, event);
+    }
+
+    private Subscription addLater(Queue<Runnable> queue, long delayNanos, Runnable event) {
         AtomicBoolean wanted = new AtomicBoolean(true);
         Runnable unlessCancelled = () -> {
             if (wanted.get()) {
@@ -83,7 +103,8 @@ public final class SerialLoop implements Loop {
             }
         };
         try {
-            ScheduledFuture<?> due = timer.schedule(() -> execute(unlessCancelled), delayNanos, TimeUnit.NANOSECONDS);
+            ScheduledFuture<?> due =
+                    timer.schedule(() -> add(queue, unlessCancelled), delayNanos, TimeUnit.NANOSECONDS);
             return () -> {
                 wanted.set(false);
                 due.cancel(false);

@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.session.LimitExceededException;
 import dev.baton.session.internal.runtime.Text;
-import java.util.List;
-import org.apache.zookeeper.data.ACL;
 
 /** The bounds that keep one recipe from hurting the others, or the servers. */
 public final class Limits {
@@ -25,10 +23,17 @@ public final class Limits {
     /** Sequence numbers stick at 2^31-1, and tied ones have no order. */
     public static final int LAST_SEQUENCE = Integer.MAX_VALUE - 1_000_000;
 
-    /** Heartbeats wait behind whatever is in flight, so that is kept short. */
+    /** Well below the 1,000 that a server takes from all its clients before it stops reading. */
     public static final int REQUESTS_IN_FLIGHT = 256;
 
-    public static final int BYTES_IN_FLIGHT = 2 << 20;
+    /** The memory of unfinished calls at which asynchronous ones are refused. It holds a full line with the longest labels. */
+    public static final int ASYNC_CALL_BYTES = 44 << 20;
+
+    /** The memory of unfinished calls at which blocking ones wait. */
+    public static final int CALL_BYTES = 60 << 20;
+
+    /** Bulk work under any further root keeps its order with small work. */
+    public static final int BULK_ROOTS = 10_000;
 
     private Limits() {}
 
@@ -40,17 +45,4 @@ public final class Limits {
         }
         return label;
     }
-
-    /** What each operation adds to a request beyond its path and data, at most. */
-    public static Overhead opOverhead(String chroot, List<ACL> acl) {
-        int aclBytes = acl.stream()
-                .mapToInt(entry -> 12
-                        + Text.utf8Length(
-                                entry.getId().getScheme() + entry.getId().getId()))
-                .sum();
-        return new Overhead(Text.utf8Length(chroot), 40 + aclBytes);
-    }
-
-    /** The bytes of the chroot, and of one operation's headers and ACL. */
-    public record Overhead(int chroot, int framing) {}
 }

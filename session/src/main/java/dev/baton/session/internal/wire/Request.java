@@ -34,8 +34,17 @@ public sealed interface Request<T> {
 
     record GetChildren(String path, boolean watch) implements Request<Children> {}
 
-    /** One or more nodes from one state of the tree, each with its own result. The caller bounds the reply's size. */
-    record GetMany(List<String> paths) implements Request<List<Result<Node>>> {
+    /**
+     * One or more nodes from one state of the tree, each with its own result.
+     *
+     * @param mostBytes how large their data can be in all, or 0 if they are known to be small. Keep it within the session's
+     *     reply budget, unless there is only one node
+     */
+    record GetMany(List<String> paths, long mostBytes) implements Request<List<Result<Node>>> {
+        public GetMany(List<String> paths) {
+            this(paths, 0);
+        }
+
         @Override
         public String path() {
             return paths.get(0);

@@ -7,6 +7,7 @@ import dev.baton.session.internal.runtime.Meters;
 import dev.baton.session.internal.runtime.SerialLoop;
 import dev.baton.session.internal.wire.Limits;
 import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Overhead;
 import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.Result;
 import dev.baton.session.internal.wire.Wire;
@@ -54,7 +55,7 @@ class RequestQueueTest {
             Runnable::run,
             new Random(1),
             new Meters(new SimpleMeterRegistry(), "test"),
-            new Core.Settings(Duration.ofHours(1), "test", new Limits.Overhead(0, 50)));
+            new Core.Settings(Duration.ofHours(1), "test", Overhead.PLAIN));
     private final ScriptedWire wire = new ScriptedWire();
     private final Wire.Listener events = core.attach(wire, loop.now());
 

@@ -4,8 +4,8 @@ import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.runtime.Loop;
 import dev.baton.session.internal.runtime.Meters;
-import dev.baton.session.internal.wire.Limits;
 import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Overhead;
 import dev.baton.session.internal.wire.Paths;
 import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.Result;
@@ -35,7 +35,7 @@ final class ScriptedSession implements Wire, Loop {
             Runnable::run,
             new Random(1),
             new Meters(new SimpleMeterRegistry(), "test"),
-            new Core.Settings(TIMEOUT, "test", new Limits.Overhead(0, 50)));
+            new Core.Settings(TIMEOUT, "test", Overhead.PLAIN));
 
     ScriptedSession() {
         core.attach(this, now).connected(1, TIMEOUT);
