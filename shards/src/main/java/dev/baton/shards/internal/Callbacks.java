@@ -4,23 +4,21 @@ import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.recipe.GrantTask;
 import dev.baton.session.internal.runtime.Subscribers;
+import dev.baton.session.internal.runtime.SystemExit;
 import dev.baton.shards.ShardListener;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Calls one member's listener off the loop, and knows for which shards the user's code may still be at work. */
 final class Callbacks {
-    private static final Logger LOG = LoggerFactory.getLogger(Callbacks.class);
-
     /** More than one, so that a slow call holds up no other shard; bounded, so that a large move needs few threads. */
     private static final int CALLS_AT_ONCE = 16;
 
@@ -89,6 +87,12 @@ final class Callbacks {
         return callers.contains(Thread.currentThread());
     }
 
+    /** Whether all that still runs has called {@link System#exit}, and so will never finish. On any thread. */
+    boolean isExiting() {
+        List<Thread> threads = List.copyOf(callers);
+        return !threads.isEmpty() && threads.stream().allMatch(SystemExit::isCalledBy);
+    }
+
     /** The work, made known to {@link #isCaller} while it runs. */
     GrantTask.Work asCaller(GrantTask.Work work) {
         return () -> {
@@ -125,7 +129,7 @@ final class Callbacks {
             call.run();
             returned.set(true);
         } catch (Throwable e) {
-            LOG.warn("The listener of the shards at {} threw from {}", nodes.path(), method, e);
+            core.log(Callbacks.class).warn("The listener of the shards at {} threw from {}", nodes.path(), method, e);
         } finally {
             core.loop().execute(() -> {
                 running--;

@@ -84,7 +84,10 @@ final class FollowedChildren<T> implements Core.Observer, Subscription {
             watching.hold(session.watch(watched, WatchKind.TREE, event -> changed(session, event.getPath())));
         }
         // This server may lag behind the one that has told others of a change.
-        read(session, new Request.Sync("/"), synced -> list(session));
+        read(
+                session,
+                new Request.WatchTree(watched),
+                armed -> read(session, new Request.Sync("/"), synced -> list(session)));
     }
 
     @Override
@@ -156,7 +159,7 @@ final class FollowedChildren<T> implements Core.Observer, Subscription {
 
     private void failed(Session session, BatonException cause) {
         reading.reset();
-        retry.later(() -> list(session));
+        retry.later(() -> connected(session));
         reading.hold(retry);
         listener.failed(cause);
     }

@@ -23,13 +23,9 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** An observer's view of a group's count, members and owners, for callers' threads and listeners. */
 public final class GroupWatch implements ShardObserver {
-    private static final Logger LOG = LoggerFactory.getLogger(GroupWatch.class);
-
     private final Core core;
     private final GroupNodes nodes;
     private final Root root = new Root();
@@ -71,7 +67,7 @@ public final class GroupWatch implements ShardObserver {
             cause = cause == null ? part.refusal : cause;
         }
         if (cause != null && failure == null) {
-            LOG.error("Cannot observe the shards at {}: {}", nodes.path(), cause.getMessage());
+            core.log(GroupWatch.class).error("Cannot observe the shards at {}: {}", nodes.path(), cause.getMessage());
         }
         failure = cause;
         GroupView next = parts.stream().allMatch(part -> part.current)
@@ -114,7 +110,7 @@ public final class GroupWatch implements ShardObserver {
         requireNonNull(listener, "listener");
         AtomicReference<@Nullable ShardView> told = new AtomicReference<>();
         // Views are large, so none waits for a slow listener: each call takes the latest.
-        UserListener<Boolean> relay = new UserListener<>(core, changed -> {
+        UserListener<Boolean> relay = UserListener.ofStates(core, "the shards at " + nodes.path(), changed -> {
             ShardView latest = view;
             if (!closed && !latest.equals(told.getAndSet(latest))) {
                 listener.accept(latest);

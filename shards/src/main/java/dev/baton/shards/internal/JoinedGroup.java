@@ -118,7 +118,7 @@ final class JoinedGroup implements ShardGroup {
         leave();
         if (!member.callbacks().isCaller()) {
             Deadline.after(Duration.ofNanos(member.settings().stepDownTimeout()))
-                    .awaitUninterruptibly(workStopped);
+                    .awaitUnlessStuck(workStopped, member.callbacks()::isExiting);
             status.releaseAll();
         }
     }

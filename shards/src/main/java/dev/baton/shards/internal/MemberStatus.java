@@ -170,7 +170,8 @@ final class MemberStatus implements Subscription {
     /** Tells the listener and the log, unless a failure of this kind is known already. */
     void failed(Object what, BatonException cause) {
         if (failures.values().stream().noneMatch(cause.getClass()::isInstance)) {
-            LOG.error("Cannot take part in the shards at {}: {}", nodes.path(), cause.getMessage());
+            core.log(MemberStatus.class)
+                    .error("Cannot take part in the shards at {}: {}", nodes.path(), cause.getMessage());
             callbacks.callListener("failed", listener -> listener.failed(cause), returned -> {});
         }
         failures.put(what, cause);

@@ -10,13 +10,9 @@ import dev.baton.shards.ShardTask;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Runs the user's listener and task for one grant of one shard, restarts the task, and tells when both have returned. */
 final class ShardWork {
-    private static final Logger LOG = LoggerFactory.getLogger(ShardWork.class);
-
     private final Member member;
     private final Loop loop;
     private final GroupBuilder.Settings settings;
@@ -101,7 +97,12 @@ final class ShardWork {
         if (failures < settings.maxAttempts()) {
             after(settings.restart().nanosAfter(failures, member.core().random()), this::runTask);
         } else {
-            LOG.warn("{}: its task has failed {} times in a row, so it is offered to other members", shard, failures);
+            member.core()
+                    .log(ShardWork.class)
+                    .warn(
+                            "{}: its task has failed {} times in a row, so it is offered to other members",
+                            shard,
+                            failures);
             decline.run();
         }
     }
@@ -119,10 +120,12 @@ final class ShardWork {
     }
 
     private void timedOut() {
-        LOG.warn(
-                "{}: its task or listener has not stopped within {}, so the next owner may start beside it",
-                shard,
-                Text.of(Duration.ofNanos(settings.stepDownTimeout())));
+        member.core()
+                .log(ShardWork.class)
+                .warn(
+                        "{}: its task or listener has not stopped within {}, so the next owner may start beside it",
+                        shard,
+                        Text.of(Duration.ofNanos(settings.stepDownTimeout())));
         member.callbacks().markOverdue(shard.index());
         stopped.complete(null);
     }

@@ -252,7 +252,7 @@ public final class ExclusiveNode {
             String folder = Paths.parent(nodes.epoch());
             if (snapshot.epoch() == null && !nodes.node().startsWith(folder + "/")) {
                 // The epoch's folder may have gone with it. If this is refused, so is the write behind it.
-                session.send(Parents.create(folder), shownByTheWrite -> {});
+                session.send(Request.write(Parents.container(folder, Op.NO_DATA)), shownByTheWrite -> {});
             }
             List<Op> ops = withEpoch(snapshot.epoch() != null);
             ops.add(createCompanion());
