@@ -36,6 +36,9 @@ public interface Registration extends AutoCloseable {
     /** The endpoint that this provider wants stored. */
     Endpoint endpoint();
 
+    /** False while its {@link HealthCheck} fails, when it is stored as draining whatever {@link #endpoint()} says. */
+    boolean isHealthy();
+
     /** Replaces the endpoint, whose id must stay the same, and returns once that is stored. */
     void update(Endpoint endpoint, Duration timeout) throws InterruptedException;
 

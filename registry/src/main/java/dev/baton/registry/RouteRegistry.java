@@ -11,6 +11,7 @@ import dev.baton.registry.internal.admin.SubscriberEntry;
 import dev.baton.registry.internal.model.Instance;
 import dev.baton.registry.internal.model.InstanceJson;
 import dev.baton.registry.internal.model.RegistryOptions;
+import dev.baton.registry.internal.provider.HealthMonitor;
 import dev.baton.registry.internal.provider.Provider;
 import dev.baton.registry.internal.provider.ProviderHandle;
 import dev.baton.registry.internal.provider.Providers;
@@ -27,6 +28,7 @@ import dev.baton.session.WriteConflictException;
 import dev.baton.session.internal.client.BlockingClient;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.runtime.Deadline;
+import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Text;
 import dev.baton.session.internal.wire.Paths;
 import java.time.Duration;
@@ -80,8 +82,31 @@ public final class RouteRegistry {
      */
     public Registration register(ServiceDescriptor descriptor, Endpoint endpoint, Duration timeout)
             throws InterruptedException {
+        return register(newProvider(descriptor, endpoint), Deadline.after(timeout));
+    }
+
+    /**
+     * As {@link #register(ServiceDescriptor, Endpoint, Duration)}, for an instance that follows a health check for as long
+     * as it is registered. The check runs once first, so an instance that is not healthy starts as draining.
+     */
+    public Registration register(ServiceDescriptor descriptor, Endpoint endpoint, HealthCheck health, Duration timeout)
+            throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
         Provider provider = newProvider(descriptor, endpoint);
+        InstanceJson.checkSize(descriptor, endpoint.withDraining(true), options);
+        HealthMonitor monitor = new HealthMonitor(provider, health.check, health.interval, health.maxFailures);
+        try {
+            deadline.valueOf(
+                    Futures.onLoop(core.loop(), monitor::start),
+                    () -> new DeadlineExceededException("The first health check did not answer within " + deadline));
+            return register(provider, deadline);
+        } catch (InterruptedException | RuntimeException e) {
+            core.loop().execute(monitor::stop);
+            throw e;
+        }
+    }
+
+    private Registration register(Provider provider, Deadline deadline) throws InterruptedException {
         Registration handle = new ProviderHandle(provider);
         BlockingWaits.forOpening(start(provider), deadline, handle::close, () -> {
             String late = "The registration at " + handle + " was not stored within " + deadline;

@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one instance registered. It holds what the user last asked for, its intent. Each time that its
@@ -53,7 +54,9 @@ public final class Provider implements Core.Observer, Reconciler.Listener {
 
     private volatile Instance intent;
     private volatile State state = State.REPAIRING;
+    private volatile boolean healthy = true;
     private Goal goal = Goal.TAKE_OVER;
+    private boolean started;
     private boolean stored;
 
     /** On any thread. */
@@ -77,6 +80,26 @@ public final class Provider implements Core.Observer, Reconciler.Listener {
         return state;
     }
 
+    /** On any thread. */
+    public boolean isHealthy() {
+        return healthy;
+    }
+
+    /** Takes why the health check failed, or null. The verdict is kept apart from the intent, so it undoes no drain. */
+    void healthChecked(@Nullable String failure) {
+        if (healthy == (failure == null)) {
+            return;
+        }
+        healthy = failure == null;
+        if (failure != null) {
+            core.log(Provider.class)
+                    .warn("{} is draining, since its health check failed: {}", Text.printable(path), failure);
+        }
+        if (started && isWanted()) {
+            reconciler.decideAgain();
+        }
+    }
+
     public WaitingCallers callers() {
         return callers;
     }
@@ -92,6 +115,7 @@ public final class Provider implements Core.Observer, Reconciler.Listener {
     }
 
     void start(CompletableFuture<Void> done) {
+        started = true;
         callers.add(done);
         ownership.identifyAs(core.uniqueId());
         observation = core.observe(this);
@@ -198,7 +222,10 @@ public final class Provider implements Core.Observer, Reconciler.Listener {
             write(ownership.toBid(seen, session), reconciler::look);
             return;
         }
-        List<Op> ops = ownership.toStore(intent, seen, session);
+        Instance wanted = healthy
+                ? intent
+                : intent.with(intent.descriptor(), intent.endpoint().withDraining(true), 0);
+        List<Op> ops = ownership.toStore(wanted, seen, session);
         List<CompletableFuture<Void>> covered = callers.waiting();
         if (ops.isEmpty()) {
             reconciler.settle(seen);

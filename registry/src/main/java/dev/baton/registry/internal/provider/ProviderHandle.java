@@ -43,6 +43,11 @@ public final class ProviderHandle implements Registration {
     }
 
     @Override
+    public boolean isHealthy() {
+        return provider.isHealthy();
+    }
+
+    @Override
     public void update(Endpoint endpoint, Duration timeout) throws InterruptedException {
         checkSame("instance", endpoint().id(), endpoint.id());
         InstanceJson.checkSize(descriptor(), endpoint, provider.options);
