@@ -25,6 +25,7 @@
     <module>locks</module>
     <module>queues</module>
     <module>election</module>
+    <module>schedules</module>
     <module>shards</module>
     <module>registry</module>
     <module>adapters/redis</module>
@@ -81,6 +82,11 @@
       <dependency>
         <groupId>dev.baton</groupId>
         <artifactId>baton-election</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.baton</groupId>
+        <artifactId>baton-schedules</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -39,6 +39,10 @@
     </dependency>
     <dependency>
       <groupId>dev.baton</groupId>
+      <artifactId>baton-schedules</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.baton</groupId>
       <artifactId>baton-shards</artifactId>
     </dependency>
     <dependency>

@@ -43,6 +43,11 @@
       </dependency>
       <dependency>
         <groupId>dev.baton</groupId>
+        <artifactId>baton-schedules</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.baton</groupId>
         <artifactId>baton-shards</artifactId>
         <version>${project.version}</version>
       </dependency>

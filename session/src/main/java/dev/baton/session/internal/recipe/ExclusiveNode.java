@@ -87,6 +87,7 @@ public final class ExclusiveNode {
     private @Nullable Call<?> sent;
     private boolean wanted = true;
     private long token;
+    private long wonAt;
     private int epochVersion;
 
     /**
@@ -107,6 +108,11 @@ public final class ExclusiveNode {
 
     /** Tries to win from this version of the epoch, which is empty if there is no epoch node. */
     public void take(OptionalInt epoch) {
+        take(epoch, List.of());
+    }
+
+    /** As {@link #take(OptionalInt)}, and it is beaten if one of these checks fails. */
+    public void take(OptionalInt epoch, List<Op> guards) {
         try {
             lifetime.hold(session.reserveEphemeral(nodes.node()));
             lifetime.hold(session.reserveEphemeral(nodes.companion()));
@@ -117,6 +123,7 @@ public final class ExclusiveNode {
         }
         lifetime.hold(session.onEnd(this::finish));
         List<Op> ops = withEpoch(epoch.isPresent());
+        ops.addAll(guards);
         int bump = ops.size();
         ops.add(Op.setData(nodes.epoch(), takenEpoch, epoch.orElse(0)));
         ops.add(createCompanion());
@@ -135,6 +142,11 @@ public final class ExclusiveNode {
                 tell(() -> listener.failed(session.core().error(request, result)));
             }
         });
+    }
+
+    /** When it won, in milliseconds by the leader's clock. */
+    public long wonAt() {
+        return wonAt;
     }
 
     /** Begins the winner's grant, whose token is the zxid of the winning transaction. The lease must allow one. */
@@ -188,6 +200,7 @@ public final class ExclusiveNode {
 
     private void win(Stat epoch) {
         token = epoch.getMzxid();
+        wonAt = epoch.getMtime();
         epochVersion = epoch.getVersion();
         state = State.MADE;
         if (!wanted) {
