@@ -117,6 +117,7 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.baton.cli.Baton</mainClass>
                   <manifestEntries>
+                    <Add-Opens>java.base/sun.nio.ch</Add-Opens>
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>

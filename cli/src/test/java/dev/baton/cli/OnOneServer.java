@@ -64,7 +64,7 @@ abstract class OnOneServer {
 
     List<String> commandOf(String line, String... more) throws Exception {
         // On a loaded machine, connecting can take longer than the default allows.
-        String patient = line.replaceFirst("PATH/?", "$0 --connect-timeout=1m");
+        String patient = line.replaceFirst("PATH\\S*", "$0 --connect-timeout=1m");
         Stream<String> words = Arrays.stream(patient.replace("PATH", path).split(" "));
         return TestProcess.baton(Stream.concat(words, Stream.of(more)).toArray(String[]::new));
     }

@@ -6,9 +6,11 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.baton.cli.common.Exit;
 import dev.baton.queues.Codec;
 import dev.baton.queues.Delivery;
+import dev.baton.queues.QueueStats;
 import dev.baton.queues.WorkQueue;
 import dev.baton.testkit.Link;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -163,14 +165,17 @@ class QueueIT extends OnOneServer {
         WorkQueue<String> strict = keep(
                 WorkQueue.builder(SESSION, path, Codec.utf8()).maxAttempts(1).build());
         strict.putAll(Collections.nCopies(50, "item"), PATIENCE);
-        assertThat(Files.writeString(directory.resolve("send"), "#!/bin/sh\r\n")
-                        .toFile()
-                        .setExecutable(true))
-                .isTrue();
-
+        Path script = Files.writeString(directory.resolve("send"), "#!/bin/sh\r\n");
+        assertThat(script.toFile().setExecutable(true)).isTrue();
         assertThat(baton("queue work PATH --until-empty -- ./send").error(Exit.CANNOT_RUN))
                 .contains("line ending");
-        assertThat(strict.stats(PATIENCE).dead()).isOne();
+
+        Files.writeString(script, "#!/bin/sh\nrm send\n");
+        assertThat(baton("queue work PATH --until-empty -- ./send").error(Exit.NOT_FOUND))
+                .contains("./send");
+        QueueStats stats = strict.stats(PATIENCE);
+        assertThat(stats.dead()).isZero();
+        assertThat(stats.ready() + stats.delayed()).isEqualTo(49);
     }
 
     @Test

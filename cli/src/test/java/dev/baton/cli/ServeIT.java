@@ -74,6 +74,25 @@ class ServeIT extends OnOneServer {
     }
 
     @Test
+    void abandonedLongPollsDoNotUseUpTheServer() throws Exception {
+        serve("--registry PATH");
+        String delta = "/routes/delta?cursor="
+                + RouteDelta.fromJson(get("/routes").body()).cursor();
+        for (int round = 0; round < 5; round++) {
+            for (int i = 0; i < 200; i++) {
+                try (Socket socket = new Socket(site.getHost(), site.getPort())) {
+                    socket.getOutputStream()
+                            .write(("GET " + delta + "&wait=300ms HTTP/1.1\r\nHost: localhost\r\n\r\n")
+                                    .getBytes(UTF_8));
+                }
+            }
+            // This one outlasts the others, so by its end the server has tried to answer them.
+            assertThat(get(delta + "&wait=500ms").statusCode()).isIn(200, 429);
+            assertThat(get("/health").statusCode()).isEqualTo(200);
+        }
+    }
+
+    @Test
     void refusesBadRequestsWithAReason() throws Exception {
         serve("--registry PATH");
         assertRefused(get("/routes/delta"), 400, "cursor is missing");

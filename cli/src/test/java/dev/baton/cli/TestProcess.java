@@ -126,10 +126,17 @@ final class TestProcess implements AutoCloseable {
     }
 
     TestProcess signal(String name) throws Exception {
+        return kill(name, Long.toString(process.pid()));
+    }
+
+    /** For a process that was started as the leader of a group of its own. */
+    TestProcess signalGroup(String name) throws Exception {
+        return kill(name, "-- -" + process.pid());
+    }
+
+    private TestProcess kill(String name, String target) throws Exception {
         assertThat(process.isAlive()).as("running: %s", this).isTrue();
-        new ProcessBuilder("sh", "-c", "kill -s " + name + " " + process.pid())
-                .start()
-                .waitFor();
+        new ProcessBuilder("sh", "-c", "kill -s " + name + " " + target).start().waitFor();
         return this;
     }
 

@@ -31,6 +31,11 @@ final class Credentials {
     private static final Pattern LINE = Pattern.compile("(?is)(?:export\\s+)?(?:baton_)?([a-z_-]+)\\s*=(.*)");
     private static final Pattern QUOTED = Pattern.compile("(?s)([\"'])(.*)\\1");
 
+    /** A password may hold a {@code #}, so only one that is set off as a comment would be is in doubt. */
+    private static final Pattern COMMENT = Pattern.compile("(?s).*(\\s#(\\s.*)?|(\\s\\s|\\t|[\"']\\s)#.*)");
+
+    private static final Pattern UNCLEAR_USER = Pattern.compile("(?s)\\s.*|.*\\s|.*\\s#.*");
+
     private final Map<Key, String> values = new EnumMap<>(Key.class);
 
     /** A value in the file wins over the environment's. */
@@ -44,6 +49,10 @@ final class Credentials {
         }
         if (file != null) {
             values.putAll(read(file));
+        }
+        if (UNCLEAR_USER.matcher(get(Key.USER)).matches()) {
+            throw Failure.usage("The login's user has a comment after it, or spaces around it, and so would be another"
+                    + " user than it seems. Leave them out");
         }
         if (get(Key.USER).isEmpty() != get(Key.PASSWORD).isEmpty()) {
             Key missing = get(Key.USER).isEmpty() ? Key.USER : Key.PASSWORD;
@@ -75,6 +84,10 @@ final class Credentials {
                             + " trust-store-password=... or key-store-password=..."));
             String value = line.group(2).strip();
             Matcher quoted = QUOTED.matcher(value);
+            if (!quoted.matches() && COMMENT.matcher(line.group(2)).matches()) {
+                throw Failure.usage(where + " seems to end in a comment. Give the comment a line of its own, or put the"
+                        + " whole value in quotes if the # belongs to it");
+            }
             if (found.put(key, quoted.matches() ? quoted.group(2) : value) != null) {
                 throw Failure.usage(where + " sets " + Text.tag(key) + " a second time. Keep one of the two");
             }

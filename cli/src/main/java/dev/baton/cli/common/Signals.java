@@ -1,10 +1,13 @@
 package dev.baton.cli.common;
 
+import dev.baton.session.internal.runtime.Deadline;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -16,9 +19,14 @@ import org.jspecify.annotations.Nullable;
  * one exits at once. While a user's command runs, they go to it instead.
  */
 public final class Signals {
-    private static final List<String> HANDLED = List.of("HUP", "INT", "TERM", "USR1");
+    /** The JVM keeps SIGQUIT for itself. It has a use for SIGUSR2 only while it profiles, and crashes on another's. */
+    private static final List<String> HANDLED = List.of("HUP", "INT", "TERM", "USR1", "USR2");
 
-    private static @Nullable Consumer<String> receiver;
+    private static final CompletableFuture<Void> FIRST = new CompletableFuture<>();
+
+    public record Signal(String name, int number) {}
+
+    private static @Nullable Consumer<Signal> receiver;
     private static int received;
 
     private Signals() {}
@@ -34,7 +42,7 @@ public final class Signals {
             for (String name : HANDLED) {
                 Object signal = signalType.getConstructor(String.class).newInstance(name);
                 int number = (int) signalType.getMethod("getNumber").invoke(signal);
-                Runnable action = () -> receive(name, number, main);
+                Runnable action = () -> receive(new Signal(name, number), main);
                 Object handler = MethodHandleProxies.asInterfaceInstance(
                         handlerType, MethodHandles.dropArguments(run.bindTo(action), 0, signalType));
                 signalType.getMethod("handle", signalType, handlerType).invoke(null, signal, handler);
@@ -45,17 +53,21 @@ public final class Signals {
     }
 
     /** Starts something, and sends every later signal to it. Fails without starting it if a signal has come already. */
-    public static synchronized <T> T divertTo(Supplier<T> start, BiConsumer<T, String> newReceiver) {
+    public static synchronized <T> T divertTo(Supplier<T> start, BiConsumer<T, Signal> newReceiver) {
         if (received != 0) {
             throw new Failure(exitCode(), "");
         }
         T started = start.get();
-        receiver = name -> newReceiver.accept(started, name);
+        receiver = signal -> newReceiver.accept(started, signal);
         return started;
     }
 
     public static synchronized boolean wasReceived() {
         return received != 0;
+    }
+
+    public static boolean awaitReceived(Duration timeout) {
+        return Deadline.after(timeout).awaitUninterruptibly(FIRST);
     }
 
     public static synchronized int exitCode() {
@@ -68,14 +80,15 @@ public final class Signals {
         return exitCode();
     }
 
-    private static synchronized void receive(String name, int number, Thread main) {
+    private static synchronized void receive(Signal signal, Thread main) {
         if (receiver != null) {
-            receiver.accept(name);
+            receiver.accept(signal);
         } else if (received == 0) {
-            received = number;
+            received = signal.number();
+            FIRST.complete(null);
             main.interrupt();
         } else {
-            System.exit(Exit.SIGNALLED + number);
+            System.exit(Exit.SIGNALLED + signal.number());
         }
     }
 }

@@ -100,7 +100,8 @@ public final class ServeCommand implements Callable<Integer> {
 
     private HttpServer listen() {
         // The JDK's server takes its limits from these. Without them, idle and slow clients would pile up.
-        System.setProperty("jdk.httpserver.maxConnections", Integer.toString(maxWaiting + 512));
+        // Its limit on connections is not set: it goes on counting one whose client left a long poll, though that is
+        // closed.
         System.setProperty("sun.net.httpserver.maxReqTime", "10");
         System.setProperty("sun.net.httpserver.maxRspTime", Long.toString(HttpRoutes.LONGEST_WAIT.toSeconds() + 30));
         System.setProperty("sun.net.httpserver.nodelay", "true");

@@ -1,6 +1,9 @@
 package dev.baton.cli.process;
 
 import dev.baton.cli.common.Exit;
+import dev.baton.cli.common.Failure;
+import dev.baton.cli.common.Signals;
+import dev.baton.cli.common.StandardStreams;
 import dev.baton.cli.common.Terminal;
 import dev.baton.session.internal.runtime.Deadline;
 import java.io.IOException;
@@ -10,6 +13,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -22,11 +26,16 @@ import java.util.function.BooleanSupplier;
 public final class ProcessTree implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(20);
     private static final Duration SEARCH_INTERVAL = Duration.ofMillis(200);
+
+    /** The JVM hands a signal from thread to thread, so a command can die of it before this process has noticed. */
+    private static final Duration SIGNAL_DELAY = Duration.ofSeconds(5);
+
     private static final int HIGHEST_SIGNAL = 64;
 
     private final OrphanFinder orphans;
     private final StandbyKiller killer;
     private final Process command;
+    private final int earlierGroupSignals = GroupSignals.count();
     private final Set<ProcessHandle> members = new LinkedHashSet<>();
     private Deadline nextSearch = Deadline.after(POLL);
     private volatile boolean toldToEnd;
@@ -72,21 +81,35 @@ public final class ProcessTree implements AutoCloseable {
     }
 
     /** Takes note of a signal to this process, and sends it to the command unless that has had it already. */
-    void passOn(String signal, boolean delivered) {
-        if (!signal.equals("USR1")) {
+    void passOn(Signals.Signal signal) {
+        if (!signal.name().startsWith("USR")) {
             toldToEnd = true;
         }
         findLiving();
-        if (command.isAlive() && !delivered) {
+        if (!GroupSignals.reached(command.toHandle(), signal.number()) && command.isAlive()) {
             try {
-                new ProcessBuilder("sh", "-c", "kill -s " + signal + " " + command.pid())
+                new ProcessBuilder("sh", "-c", "kill -s " + signal.name() + " " + command.pid())
                         .redirectOutput(Redirect.DISCARD)
                         .redirectError(Redirect.DISCARD)
                         .start();
             } catch (IOException e) {
-                Terminal.warn("Cannot pass on SIG" + signal + ": " + e.getMessage());
+                Terminal.warn("Cannot pass on SIG" + signal.name() + ": " + e.getMessage());
             }
         }
+    }
+
+    /**
+     * For a command that has failed: why this process should stop rather than count that against the command. Either a
+     * signal went to them both, or nobody reads their output any more.
+     */
+    public Optional<Failure> shutdownCause() {
+        if (!command.isAlive() && command.exitValue() > Exit.SIGNALLED) {
+            GroupSignals.awaitSpread();
+        }
+        if (GroupSignals.count() > earlierGroupSignals && Signals.awaitReceived(SIGNAL_DELAY)) {
+            return Optional.of(new Failure(Signals.exitCode(), ""));
+        }
+        return StandardStreams.outputIsBroken() ? Optional.of(new Failure(Exit.BROKEN_PIPE, "")) : Optional.empty();
     }
 
     /** Whether the command, which has ended, was asked to by a signal to this process, or died of one from elsewhere. */

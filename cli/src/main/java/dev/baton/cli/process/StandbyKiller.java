@@ -15,7 +15,7 @@ final class StandbyKiller {
      * kills those of the last line. It then searches /proc for any that started since, by the mark in their environment.
      */
     private static final String SCRIPT = """
-            trap '' HUP INT QUIT TERM USR1
+            trap '' HUP INT QUIT TERM USR1 USR2
             pids=
             while read -r line; do [ "$line" != dismissed ] || exit 0; pids=$line; done
             kill -s KILL $pids

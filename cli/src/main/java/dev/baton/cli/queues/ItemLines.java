@@ -62,7 +62,8 @@ final class ItemLines {
         if (next == '\r' || (next == '\n' && !afterCarriageReturn)) {
             endLine(items);
         } else if (next == 0) {
-            refuse(NOT_TEXT);
+            refuse("holds a NUL byte, so it is not a line of text. Convert UTF-16 with iconv, and the output of"
+                    + " find -print0 with tr '\\0' '\\n'");
         } else if (next != '\n' && line.size() == WorkQueue.MAX_ITEM_BYTES) {
             refuse("is longer than the " + WorkQueue.MAX_ITEM_BYTES
                     + " bytes that an item may take. Put a reference to the data instead");

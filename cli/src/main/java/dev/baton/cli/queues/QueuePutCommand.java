@@ -8,6 +8,7 @@ import dev.baton.cli.common.Exit;
 import dev.baton.cli.common.Failure;
 import dev.baton.cli.common.NodePath;
 import dev.baton.cli.common.OutputFormat;
+import dev.baton.cli.common.StandardStreams;
 import dev.baton.cli.common.Terminal;
 import dev.baton.queues.IncompletePutException;
 import dev.baton.queues.PutOptions;
@@ -129,6 +130,9 @@ final class QueuePutCommand implements Callable<Integer> {
     }
 
     private void putInput(WorkQueue<byte[]> queue, PutOptions options) throws IOException, InterruptedException {
+        if (StandardStreams.inputWasClosed()) {
+            return;
+        }
         boolean typed = Terminal.isAt(0);
         boolean showProgress = !typed && Terminal.isAt(2);
         if (typed) {

@@ -11,6 +11,7 @@ import dev.baton.cli.process.ProcessTree;
 import dev.baton.cli.process.UserCommand;
 import dev.baton.queues.Delivery;
 import dev.baton.queues.QueueConsumer;
+import dev.baton.queues.RetryLaterException;
 import dev.baton.queues.WorkQueue;
 import dev.baton.session.SessionManager;
 import dev.baton.session.internal.client.Core;
@@ -80,7 +81,7 @@ final class QueueWorkCommand implements Callable<Integer> {
 
     private final AtomicInteger running = new AtomicInteger();
     private final CompletableFuture<QueueConsumer> started = new CompletableFuture<>();
-    private final CompletableFuture<Void> unrunnable = new CompletableFuture<>();
+    private final CompletableFuture<Void> cannotGoOn = new CompletableFuture<>();
 
     @Override
     public Integer call() throws IOException, InterruptedException, ExecutionException {
@@ -101,7 +102,7 @@ final class QueueWorkCommand implements Callable<Integer> {
         QueueConsumer consumer = queue.consume(concurrency, delivery -> handle(session, command, delivery));
         started.complete(consumer);
         CompletableFuture<?> stopped =
-                CompletableFuture.anyOf(consumer.whenStopped().toCompletableFuture(), unrunnable);
+                CompletableFuture.anyOf(consumer.whenStopped().toCompletableFuture(), cannotGoOn);
         try {
             while (!Deadline.after(EMPTY_CHECK).await(stopped)) {
                 boolean mayExit = untilEmpty && running.get() == 0;
@@ -138,13 +139,19 @@ final class QueueWorkCommand implements Callable<Integer> {
         running.incrementAndGet();
         try (ProcessTree tree = command.start(variables, delivery.item())) {
             exitCode = supervisor.supervise(tree);
+            Optional<Failure> shutdown = exitCode.orElse(0) == 0 ? Optional.empty() : tree.shutdownCause();
+            if (shutdown.isPresent()) {
+                throw shutdown.get();
+            }
         } catch (InterruptedException overTheLimit) {
             // The item has been taken back, and closing the tree has killed the command.
-        } catch (Failure cannotStart) {
+        } catch (IllegalArgumentException unfitForVariables) {
+            throw failed(attempt, String.valueOf(unfitForVariables.getMessage()));
+        } catch (Failure notTheItemsFault) {
             // Going on would turn the whole queue into dead letters.
-            unrunnable.completeExceptionally(cannotStart);
             started.join().stop();
-            throw cannotStart;
+            cannotGoOn.completeExceptionally(notTheItemsFault);
+            throw new RetryLaterException(Duration.ZERO);
         } finally {
             running.decrementAndGet();
         }
@@ -152,10 +159,14 @@ final class QueueWorkCommand implements Callable<Integer> {
             String stopped = delivery.isValid()
                     ? " was stopped, because ZooKeeper was out of reach"
                     : " was killed, because the item was taken back";
-            String how = words.get(0) + (exitCode.isPresent() ? " exited with " + exitCode.getAsInt() : stopped);
-            Terminal.warn(attempt + " failed: " + how);
-            throw new FailedAttempt(how);
+            throw failed(
+                    attempt, words.get(0) + (exitCode.isPresent() ? " exited with " + exitCode.getAsInt() : stopped));
         }
+    }
+
+    private static FailedAttempt failed(String attempt, String how) {
+        Terminal.warn(attempt + " failed: " + how);
+        return new FailedAttempt(how);
     }
 
     /** A claim rests on the session's lease. */

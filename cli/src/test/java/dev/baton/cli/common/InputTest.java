@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -64,12 +65,29 @@ class InputTest {
         "user=ops|pasword=hunter2,Line 2",
         "password=hunter2,no user",
         "user=a|password=hunter2|user=b,second time",
+        "user=ops  # checked|password=hunter2,Line 1",
+        "user=ops #checked|password=hunter2,user has a comment",
+        "user=ops|password=hunter2 # rotated in May,seems to end in a comment",
+        "user=ops|password=\"hunter2\" #rotated,seems to end in a comment",
         "|,no credentials"
     })
     void refusesUnclearCredentialsWithoutRepeatingThem(String lines, String reason) {
         assertThatThrownBy(() -> credentials(lines.replace('|', '\n').getBytes(UTF_8)))
                 .hasMessageContaining(reason)
                 .hasMessageNotContaining("hunter2");
+    }
+
+    @Test
+    void quotesKeepWhatLooksLikeAComment() throws IOException {
+        assertThat(credentials("user=ops\npassword='a  # b'".getBytes(UTF_8)).get(Credentials.Key.PASSWORD))
+                .isEqualTo("a  # b");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ops ", " ops", "ops  # checked"})
+    void refusesAUserInTheEnvironmentThatIsNotWhoItSeems(String user) {
+        assertThatThrownBy(() -> new Credentials(Map.of("BATON_USER", user, "BATON_PASSWORD", "hunter2"), null))
+                .hasMessageContaining("another user than it seems");
     }
 
     private Credentials credentials(byte[] content) throws IOException {

@@ -35,7 +35,8 @@ class ItemLinesTest {
         assertThat(items((longest + "\r\n").getBytes(UTF_8))).containsExactly(longest);
         assertThatThrownBy(() -> items(("a\r\n" + longest + "x").getBytes(UTF_8)))
                 .hasMessageContaining("Line 2 is longer");
-        assertThatThrownBy(() -> items(new byte[] {'a', 0, '\n', 0})).hasMessageContaining("Line 1 is not UTF-8");
+        assertThatThrownBy(() -> items(new byte[] {'a', 0, '\n', 0})).hasMessageContaining("Line 1 holds a NUL byte");
+        assertThatThrownBy(() -> items(new byte[] {'a', (byte) 0xE9})).hasMessageContaining("Line 1 is not UTF-8");
     }
 
     private static List<String> items(byte[] input) throws IOException {
