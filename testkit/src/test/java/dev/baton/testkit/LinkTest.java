@@ -179,6 +179,21 @@ class LinkTest {
     }
 
     @Test
+    void aBandwidthLimitHoldsInBothDirections() throws Exception {
+        try (Client client = Client.connect(link.connectString())) {
+            client.create("/large", PERSISTENT);
+            link.limitBandwidth(8_000_000);
+            long start = System.nanoTime();
+            client.zk.setData("/large", new byte[200_000], -1);
+            long written = System.nanoTime();
+            client.zk.getData("/large", false, null);
+            assertThat(Duration.ofNanos(written - start)).isGreaterThanOrEqualTo(Duration.ofMillis(200));
+            assertThat(Duration.ofNanos(System.nanoTime() - written)).isGreaterThanOrEqualTo(Duration.ofMillis(200));
+            assertThatThrownBy(() -> link.limitBandwidth(-1)).isInstanceOf(IllegalArgumentException.class);
+        }
+    }
+
+    @Test
     void countsAndClassifiesTraffic() throws Exception {
         try (Client client = Client.connect(link.connectString())) {
             client.create("/seen", PERSISTENT);

@@ -13,6 +13,7 @@ final class Channel {
     private final Deque<Message> messages = new ArrayDeque<>(4);
     private final Runnable pump = this::pump;
     private long stalledUntil;
+    private long busyUntil;
     private boolean pumping;
     private boolean closed;
 
@@ -24,7 +25,13 @@ final class Channel {
 
     /** Over the network. */
     void send(Runnable arrival) {
-        add(world.now() + world.latency(), arrival);
+        send(0, arrival);
+    }
+
+    /** Over a network that the message takes up for so long, after those before it. */
+    void send(long timeToCarry, Runnable arrival) {
+        busyUntil = Math.max(busyUntil, world.now()) + timeToCarry;
+        add(busyUntil + world.latency(), arrival);
     }
 
     /** Within a process: at once, unless something is in the way. */

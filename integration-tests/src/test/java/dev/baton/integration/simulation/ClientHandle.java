@@ -104,7 +104,7 @@ final class ClientHandle implements Wire {
         world.note(request.path().hashCode());
         world.trace(() -> host + " > " + via.server + " " + Traces.of(request));
         unanswered.add(packet);
-        via.up.send(() -> via.server.receive(via, request));
+        via.up.send(host.timeToCarry(request), () -> via.server.receive(via, request));
         host.sent(request);
     }
 

@@ -3,6 +3,8 @@ package dev.baton.integration.simulation;
 import dev.baton.session.Subscription;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Request;
+import dev.baton.session.internal.wire.Result;
+import java.util.List;
 
 /** What can befall one client process as a whole: its threads can stop, and its network can fail. */
 final class Host {
@@ -12,6 +14,7 @@ final class Host {
     private long muteUntil;
     private long deafUntil;
     private long refusedUntil;
+    private long bitsPerSecond;
     private Runnable trap;
 
     Host(World world, String name) {
@@ -61,6 +64,36 @@ final class Host {
 
     void refuseConnectionsUntil(long time) {
         refusedUntil = time;
+    }
+
+    /** Zero is no limit. */
+    void limitBandwidth(long bitsPerSecond) {
+        this.bitsPerSecond = bitsPerSecond;
+    }
+
+    /** How long a request, or the answer in a reply, takes up this host's link. */
+    long timeToCarry(Object message) {
+        return bitsPerSecond == 0 ? 0 : bytesOf(message) * Byte.SIZE * World.SECOND / bitsPerSecond;
+    }
+
+    private static long bytesOf(Object message) {
+        long headers = 60;
+        if (message instanceof Request.Write write) {
+            return bytesOf(write.ops());
+        } else if (message instanceof Request.GetMany many) {
+            return bytesOf(many.paths());
+        } else if (message instanceof Request.Children children) {
+            return headers + bytesOf(children.names());
+        } else if (message instanceof Result<?> result) {
+            return bytesOf(result.answer());
+        } else if (message instanceof List<?> parts) {
+            return parts.stream().mapToLong(Host::bytesOf).sum();
+        } else if (message instanceof Op op) {
+            return headers + op.path().length() + op.data().length;
+        } else if (message instanceof String name) {
+            return Integer.BYTES + name.length();
+        }
+        return headers + (message instanceof Request.Node node ? node.data().length : 0);
     }
 
     long muteUntil() {

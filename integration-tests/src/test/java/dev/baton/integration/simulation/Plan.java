@@ -11,6 +11,7 @@ import java.util.List;
  *
  * @param storm the time at which the faults stop
  * @param faultGap the mean time between two faults
+ * @param slowLinks whether clients have 10 Mbit/s, and a neighbour on each session that fills them
  */
 record Plan(
         Scenario scenario,
@@ -19,7 +20,8 @@ record Plan(
         long latency,
         List<Fault> faults,
         long faultGap,
-        long storm) {
+        long storm,
+        boolean slowLinks) {
 
     static Plan draw(Scenario scenario, World world) {
         boolean blips = world.chance(0.1);
@@ -42,7 +44,8 @@ record Plan(
                 world.spread(100 * World.MICROSECOND, (blips ? 5 : 30) * World.MILLISECOND),
                 blips ? List.of(Fault.BLIP) : faults,
                 world.spread(timeout / 20, timeout / 3),
-                timeout * world.between(3, 6) / 2);
+                timeout * world.between(3, 6) / 2,
+                !blips && world.chance(0.15));
     }
 
     /** The session timeout, T. */

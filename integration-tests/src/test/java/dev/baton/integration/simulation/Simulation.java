@@ -56,6 +56,9 @@ final class Simulation {
         try (LogWatch log = new LogWatch(world, plan.hasOutsideEdits())) {
             Stage stage = new Stage(world, plan);
             stage.workloads.addAll(workloads.apply(stage));
+            if (plan.slowLinks()) {
+                stage.workloads.add(new BulkWorkload(stage));
+            }
             new Simulation(stage, log).play();
         } catch (RuntimeException e) {
             world.violation("bug", "A step threw " + LogWatch.stackOf(e));

@@ -20,6 +20,7 @@ final class Socket {
     long session;
 
     private final World world;
+    private final Host host;
     private final ClientHandle client;
     private final Deque<Waiting> waiting = new ArrayDeque<>();
     private final WatchTable watches = new WatchTable();
@@ -28,6 +29,7 @@ final class Socket {
 
     Socket(World world, Host host, ClientHandle client, Server server, long session) {
         this.world = world;
+        this.host = host;
         this.client = client;
         this.server = server;
         this.session = session;
@@ -79,7 +81,9 @@ final class Socket {
 
     private void reply(Result<?> result) {
         long zxid = server.lastZxid();
-        toClient(() -> client.replied(result, zxid));
+        if (!closed) {
+            down.send(host.timeToCarry(result), () -> client.replied(result, zxid));
+        }
     }
 
     private Result<?> read(Request<?> request) {

@@ -1,6 +1,7 @@
 package dev.baton.session.internal.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.baton.session.SessionState;
 import dev.baton.session.internal.runtime.Meters;
@@ -16,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.zookeeper.KeeperException.Code;
@@ -26,8 +28,8 @@ import org.junit.jupiter.api.Test;
 /** Orders of replies and events that a real server gives too rarely to test on. */
 class RequestQueueTest {
     private static final class ScriptedWire implements Wire {
-        final List<Request<?>> sent = new ArrayList<>();
-        final List<Consumer<Code>> failures = new ArrayList<>();
+        final List<Request<?>> sent = new CopyOnWriteArrayList<>();
+        final List<Consumer<Code>> failures = new CopyOnWriteArrayList<>();
 
         @Override
         public <T> void send(Request<T> request, Consumer<Result<T>> onResult) {
@@ -85,6 +87,48 @@ class RequestQueueTest {
         assertThat(wire.sent).hasSize(Limits.REQUESTS_IN_FLIGHT);
         wire.failures.get(0).accept(Code.NONODE);
         assertThat(wire.sent).hasSize(Limits.REQUESTS_IN_FLIGHT + 1);
+    }
+
+    @Test
+    void bulkWorkKeepsItsOrderAndLetsSmallWorkPass() {
+        List<Request<?>> bulk = IntStream.range(0, 4)
+                .<Request<?>>mapToObj(i -> Request.write(Op.setData("/bulk/" + i, new byte[100_000], 0)))
+                .toList();
+        send(bulk.get(0));
+        send(bulk.get(1));
+        // Marked late, when one of its requests is waiting already.
+        core.takeTurns("/bulk");
+        send(bulk.get(2));
+        send(bulk.get(3));
+        send(READ);
+        assertThat(wire.sent).containsExactly(bulk.get(0), READ);
+        IntStream.range(0, 4).forEach(i -> wire.failures.get(i).accept(Code.NONODE));
+        assertThat(wire.sent).filteredOn(bulk::contains).isEqualTo(bulk);
+    }
+
+    @Test
+    void aFirstListingOfBulkWorkGoesAlone() {
+        core.takeTurns("/bulk");
+        send(new Request.GetChildren("/bulk/a", false));
+        send(new Request.GetChildren("/bulk/b", false));
+        assertThat(wire.sent).hasSize(1);
+    }
+
+    @Test
+    void aThrottledRequestIsRepeatedAfterEverLongerPauses() {
+        loop.execute(() -> core.session().retrying(READ, result -> {}));
+        long start = System.nanoTime();
+        for (int refused = 0; refused < 4; refused++) {
+            int sent = refused + 1;
+            wire.failures.get(refused).accept(Code.THROTTLEDOP);
+            await().pollInterval(Duration.ofMillis(1)).until(() -> wire.failures.size() > sent);
+        }
+        // At least half of 50, 100, 200 and 400 ms.
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofMillis(375));
+    }
+
+    private void send(Request<?> request) {
+        loop.execute(() -> core.session().send(request, result -> {}));
     }
 
     @Test

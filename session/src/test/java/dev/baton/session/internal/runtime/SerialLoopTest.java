@@ -51,4 +51,15 @@ class SerialLoopTest {
         assertThat(CompletableFuture.supplyAsync(() -> "still served", loop).join())
                 .isEqualTo("still served");
     }
+
+    @Test
+    void theLeasesEventsPassThoseThatWait() {
+        List<String> order = new ArrayList<>();
+        loop.execute(() -> {
+            loop.execute(() -> order.add("ordinary"));
+            loop.executeFirst(() -> order.add("first"));
+            loop.executeFirst(() -> order.add("second"));
+        });
+        assertThat(order).containsExactly("first", "second", "ordinary");
+    }
 }
