@@ -9,6 +9,7 @@ import dev.baton.locks.FairLock;
 import dev.baton.locks.FairReadWriteLock;
 import dev.baton.locks.FairSemaphore;
 import dev.baton.locks.Hold;
+import dev.baton.locks.KeyedLocks;
 import dev.baton.locks.MultiLock;
 import dev.baton.queues.TurnQueue;
 import dev.baton.session.DeadlineExceededException;
@@ -54,7 +55,7 @@ class NoisyLocksTest {
             busy.acquire(WAIT);
             List<CompletableFuture<Hold>> calls =
                     Stream.generate(busy::acquireAsync).limit(400_000).toList();
-            assertThat(calls.stream().filter(call -> !call.isDone()).count()).isBetween(9_999L, 10_001L);
+            assertThat(calls.stream().filter(call -> !call.isDone()).count()).isEqualTo(9_999);
             assertRefused(calls.get(399_999), "10000");
             FairLock.of(session, path + "/free").acquire(WAIT);
         }

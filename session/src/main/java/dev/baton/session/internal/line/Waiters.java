@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts one manager's waiting contenders in the caller's call, before the loop has seen them, so that a flood is refused at
+ * Counts one manager's contenders in the caller's call, before the loop has seen them, so that a flood is refused at
  * once. The line itself still checks its length, which includes other clients. Thread-safe.
  */
 public final class Waiters {
@@ -21,7 +21,7 @@ public final class Waiters {
     private static final int COPIES_OF_THE_PATH = 4;
 
     /** All refusals on one path share an error, since a flood would otherwise fill the heap with their stack traces. */
-    private record Count(int waiting, @Nullable LimitExceededException refusal) {}
+    private record Count(int contenders, @Nullable LimitExceededException refusal) {}
 
     private final Admission admission;
     private final Map<String, Count> byPath = new ConcurrentHashMap<>();
@@ -34,13 +34,16 @@ public final class Waiters {
     public static <T extends @Nullable Object> CompletableFuture<T> ifRoom(
             Core core, String path, Supplier<CompletableFuture<T>> call) {
         Count count = of(core).byPath.get(path);
-        LimitExceededException refusal = count != null && count.waiting() >= Limits.CONTENDERS
+        LimitExceededException refusal = count != null && count.contenders() >= Limits.CONTENDERS
                 ? count.refusal()
                 : core.admission().refusal();
         return refusal == null ? call.get() : CompletableFuture.failedFuture(refusal);
     }
 
-    /** Counts the contender until it is granted. If it gives up instead, its memory stays counted until it is gone. */
+    /**
+     * Counts the contender in its line for as long as it waits or holds. Its memory is counted until it is granted, or until
+     * it is gone. Holds have a limit of their own, on the session's ephemeral nodes.
+     */
     static void count(Core core, String path, int dataBytes, Contender contender) {
         Waiters waiters = of(core);
         waiters.add(path, 1);
@@ -49,8 +52,8 @@ public final class Waiters {
         Futures.onDone(
                 contender.granted(),
                 grant -> {
-                    waiters.add(path, -1);
                     memory.close();
+                    Futures.onDone(grant.ended(), () -> waiters.add(path, -1));
                 },
                 error -> {
                     waiters.add(path, -1);
@@ -69,10 +72,10 @@ public final class Waiters {
 
     private void add(String path, int change) {
         byPath.compute(path, (key, last) -> {
-            int waiting = change + (last == null ? 0 : last.waiting());
+            int contenders = change + (last == null ? 0 : last.contenders());
             LimitExceededException refusal = last == null ? null : last.refusal();
-            boolean firstFull = refusal == null && waiting >= Limits.CONTENDERS;
-            return waiting == 0 ? null : new Count(waiting, firstFull ? lineFull(path) : refusal);
+            boolean firstFull = refusal == null && contenders >= Limits.CONTENDERS;
+            return contenders == 0 ? null : new Count(contenders, firstFull ? lineFull(path) : refusal);
         });
     }
 }

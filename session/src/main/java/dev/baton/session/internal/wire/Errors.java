@@ -56,8 +56,8 @@ public final class Errors {
             case NOCHILDRENFOREPHEMERALS -> new InvalidInputException(cannot + "its parent is an ephemeral node");
             case BADARGUMENTS -> new InvalidInputException(cannot + "ZooKeeper refuses the arguments");
             case MARSHALLINGERROR ->
-                new LimitExceededException(cannot + "the request takes " + requestBytes + " bytes with its headers and ACLs, and the limit is "
-                        + Limits.REQUEST_BYTES);
+                new LimitExceededException(cannot + "the request takes " + requestBytes
+                        + " bytes with its headers and ACLs, and the limit is " + Limits.REQUEST_BYTES);
             case QUOTAEXCEEDED -> new LimitExceededException(cannot + "the server's quota for the path is used up");
             case UNIMPLEMENTED ->
                 new IncompatibleException(

@@ -94,15 +94,18 @@ class RequestQueueTest {
         List<Request<?>> bulk = IntStream.range(0, 4)
                 .<Request<?>>mapToObj(i -> Request.write(Op.setData("/bulk/" + i, new byte[100_000], 0)))
                 .toList();
+        Request<?> filling = Request.write(Op.setData("/other", new byte[100_000], 0));
+        core.takeTurns("/other");
+        send(filling);
         send(bulk.get(0));
         send(bulk.get(1));
-        // Marked late, when one of its requests is waiting already.
+        // Marked late, when some of its requests are waiting already.
         core.takeTurns("/bulk");
         send(bulk.get(2));
         send(bulk.get(3));
         send(READ);
-        assertThat(wire.sent).containsExactly(bulk.get(0), READ);
-        IntStream.range(0, 4).forEach(i -> wire.failures.get(i).accept(Code.NONODE));
+        assertThat(wire.sent).containsExactly(filling, READ);
+        IntStream.range(0, 5).forEach(i -> wire.failures.get(i).accept(Code.NONODE));
         assertThat(wire.sent).filteredOn(bulk::contains).isEqualTo(bulk);
     }
 
