@@ -40,6 +40,7 @@ public final class Benchmarks implements Callable<Integer> {
         SUITES.put("locks", LockSuite.scenarios());
         SUITES.put("keyed", KeyedSuite.scenarios());
         SUITES.put("queues", QueueSuite.scenarios());
+        SUITES.put("neighbours", NeighbourSuite.scenarios());
         SUITES.put("redis", RedisSuite.scenarios());
         SUITES.put("election", ElectionSuite.scenarios());
         SUITES.put("registry", RegistrySuite.scenarios());

@@ -91,7 +91,7 @@ final class Host {
         } else if (message instanceof Op op) {
             return headers + op.path().length() + op.data().length;
         } else if (message instanceof String name) {
-            return Integer.BYTES + name.length();
+            return (long) Integer.BYTES + name.length();
         }
         return headers + (message instanceof Request.Node node ? node.data().length : 0);
     }
