@@ -23,6 +23,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.io.File;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -34,11 +35,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Redis server or cluster that holds work queues. It stands where a {@code SessionManager} does for queues on ZooKeeper,
+ * A Redis server, with or without sentinels, or a cluster that holds work queues. It stands where a {@code SessionManager} does for queues on ZooKeeper,
  * and gives the same {@link WorkQueue}.
  *
  * <p>A queue is only as durable as Redis is set up to be. Redis replicates asynchronously, so <b>a failover can lose a put
  * that returned</b>, and can undo a claim or an acknowledgement. So can a restart, unless every write is synced to disk.
+ * {@link Builder#waitForReplicas} narrows that.
  *
  * <p>Thread-safe; share one instance. It connects on first use and reconnects by itself. Users' code never runs on its
  * network threads.
@@ -54,7 +56,8 @@ public final class RedisStore implements AutoCloseable {
         Duration timeout = Duration.ofMillis(Math.max(1_000, builder.claimTimeout.toMillis() / 4));
         var lettuce = new LettuceClient(uris, builder.cluster, builder.tls.build(), timeout, builder.resources.get());
         Meters meters = new Meters(builder.meterRegistry, builder.name);
-        store = new StoreContext(lettuce, builder.claimTimeout, builder.callbackExecutor, meters);
+        store = new StoreContext(
+                lettuce, builder.claimTimeout, builder.clientName, builder.replicas, builder.callbackExecutor, meters);
     }
 
     /**
@@ -64,7 +67,7 @@ public final class RedisStore implements AutoCloseable {
      * @throws InvalidInputException if it is no such URI
      */
     public static Builder server(String uri) {
-        return new Builder(List.of(RedisUris.parse(uri)), false);
+        return new Builder(List.of(RedisUris.parse(uri)), false, null);
     }
 
     /**
@@ -74,7 +77,22 @@ public final class RedisStore implements AutoCloseable {
      * @throws InvalidInputException if one is no such URI
      */
     public static Builder cluster(String uris) {
-        return new Builder(RedisUris.parseSeeds(uris), true);
+        return new Builder(RedisUris.parseSeeds(uris), true, null);
+    }
+
+    /**
+     * Starts describing a master that sentinels watch. The store follows it through failovers. A password in a URI is that
+     * sentinel's; give the master's to the builder.
+     *
+     * @param masterName as in the sentinels' {@code sentinel monitor} line
+     * @param uris one or more sentinels, each as for {@link #server}, with commas between them; the port is 26379 by default
+     * @throws InvalidInputException if one is no such URI, or the name is blank
+     */
+    public static Builder sentinel(String masterName, String uris) {
+        if (masterName.isBlank()) {
+            throw new InvalidInputException("The master's name must not be blank");
+        }
+        return new Builder(RedisUris.parseSentinels(uris), false, masterName.strip());
     }
 
     /**
@@ -122,16 +140,20 @@ public final class RedisStore implements AutoCloseable {
 
         private final List<RedisURI> uris;
         private final boolean cluster;
+        private final @Nullable String masterName;
         private final SslOptions.Builder tls = SslOptions.builder();
         private @Nullable RedisCredentials credentials;
         private Duration claimTimeout = Duration.ofSeconds(20);
         private MeterRegistry meterRegistry = new CompositeMeterRegistry();
         private @Nullable Executor callbackExecutor;
         private String name = "redis";
+        private String clientName = ManagementFactory.getRuntimeMXBean().getName();
+        private int replicas;
 
-        private Builder(List<RedisURI> uris, boolean cluster) {
+        private Builder(List<RedisURI> uris, boolean cluster, @Nullable String masterName) {
             this.uris = uris;
             this.cluster = cluster;
+            this.masterName = masterName;
         }
 
         /** The password of the default user, in place of any in the URI. */
@@ -183,6 +205,30 @@ public final class RedisStore implements AutoCloseable {
             return this;
         }
 
+        /**
+         * Has a put return only once this many replicas of its master have it: 0 by default. A failover to one of those cannot
+         * lose it. While fewer replicas answer, puts wait, and one that was sent ends in {@code OutcomeUnknownException}.
+         */
+        public Builder waitForReplicas(int count) {
+            if (count < 0) {
+                throw new InvalidInputException("waitForReplicas must not be negative, but is " + count);
+            }
+            replicas = count;
+            return this;
+        }
+
+        /** What operators see as the owner of this store's consumers, up to 200 characters: {@code pid@host} by default. */
+        public Builder clientName(String clientName) {
+            if (clientName.isBlank()
+                    || clientName.length() > LONGEST_NAME
+                    || !Text.printable(clientName.strip()).equals(clientName.strip())) {
+                throw new InvalidInputException("A client's name takes 1 to " + LONGEST_NAME
+                        + " characters, with no control characters, unlike " + Text.quote(clientName));
+            }
+            this.clientName = clientName.strip();
+            return this;
+        }
+
         /** Where the queues report. By default nowhere. */
         public Builder meterRegistry(MeterRegistry registry) {
             meterRegistry = requireNonNull(registry, "registry");
@@ -206,8 +252,9 @@ public final class RedisStore implements AutoCloseable {
 
         /** Returns without contacting Redis. */
         public RedisStore build() {
-            List<RedisURI> own =
-                    uris.stream().map(uri -> RedisURI.builder(uri).build()).toList();
+            List<RedisURI> own = masterName != null
+                    ? List.of(RedisUris.throughSentinels(masterName, uris))
+                    : uris.stream().map(uri -> RedisURI.builder(uri).build()).toList();
             RedisCredentials chosen = credentials;
             if (chosen != null) {
                 own.forEach(uri -> uri.setCredentialsProvider(new StaticCredentialsProvider(chosen)));

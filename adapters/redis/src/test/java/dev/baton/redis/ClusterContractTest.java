@@ -1,6 +1,7 @@
 package dev.baton.redis;
 
 import dev.baton.queues.contract.QueueClient;
+import dev.baton.queues.contract.QueueFeaturesContract;
 import dev.baton.queues.contract.WorkQueueContract;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
@@ -9,6 +10,7 @@ import java.util.Optional;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -36,5 +38,13 @@ class ClusterContractTest extends WorkQueueContract {
                         .claimTimeout(ProxiedClient.CLAIM_TIMEOUT)
                         .meterRegistry(registry),
                 name);
+    }
+
+    @Nested
+    class Features extends QueueFeaturesContract {
+        @Override
+        protected QueueClient connect(MeterRegistry registry) {
+            return ClusterContractTest.this.connect(registry);
+        }
     }
 }

@@ -43,7 +43,8 @@ class RedisExamplesTest {
                     consumer) {
                 assertThat(sent.get(45, SECONDS)).isEqualTo("hello");
             }
-            LocalRedis owner = cluster.ownerOf(new Keys("/queues/mail").settings());
+            LocalRedis owner =
+                    cluster.ownerOf(new Keys("/queues/mail").ofPartition(0, 1).get(0));
             LocalRedis other = cluster.nodes.get(cluster.nodes.indexOf(owner) == 0 ? 1 : 0);
             try (RedisStore mistaken = RedisStore.server(other.uri()).build()) {
                 assertThatThrownBy(() -> mistaken.workQueue("/queues/mail", Codec.utf8())

@@ -141,7 +141,7 @@ class RedisFaultTest extends QueueFixture {
         assertThat(queue.deadLetters().requeue(" " + ids.get(0).toUpperCase(Locale.ROOT), LONG))
                 .isTrue();
         requeue.get(30, SECONDS);
-        Future<?> purge = client.loseReply(request -> request.contains(Script.PURGE.digest));
+        Future<?> purge = client.loseReply(request -> request.contains(Script.PURGE_LETTERS.digest));
         assertThat(queue.deadLetters().purgeAll(LONG)).isOne();
         purge.get(30, SECONDS);
         assertThat(drain(queue)).containsExactly("0");

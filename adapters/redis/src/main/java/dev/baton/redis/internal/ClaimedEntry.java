@@ -34,7 +34,7 @@ final class ClaimedEntry implements ClaimedItem {
 
     @Override
     public Settings settings() {
-        return worker.settings;
+        return worker.settings();
     }
 
     @Override
@@ -49,8 +49,8 @@ final class ClaimedEntry implements ClaimedItem {
 
     @Override
     public void retry(Item next, long delayMillis, Done done) {
-        if (worker.settings.isOrdered()) {
-            settle(List.of("pause", entryId, delayMillis, next.attempts()), 0, done);
+        if (settings().isOrdered()) {
+            settle(List.of("retry", entryId, delayMillis, next.lastError(), next.attempts()), 0, done);
         } else {
             move("delay", delayMillis, next, done);
         }
@@ -62,12 +62,12 @@ final class ClaimedEntry implements ClaimedItem {
     }
 
     void release() {
-        settle(List.of("release", entryId, orphan ? 1 : 0, ""), 0, error -> {});
+        settle(List.of("release", entryId, orphan ? 1 : 0, "", 0), 0, error -> {});
     }
 
     private void move(String kind, Object detail, Item next, Done done) {
         byte[] record = RedisRecords.write(next);
-        settle(List.of(kind, entryId, detail, record), record.length, done);
+        settle(List.of(kind, entryId, detail, record, 0), record.length, done);
     }
 
     private void settle(List<Object> details, int bytes, Done done) {

@@ -15,16 +15,20 @@ import io.lettuce.core.SocketOptions;
 import io.lettuce.core.SslOptions;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.api.StatefulConnection;
+import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.api.async.RedisScriptingAsyncCommands;
 import io.lettuce.core.cluster.ClusterClientOptions;
 import io.lettuce.core.cluster.ClusterTopologyRefreshOptions;
 import io.lettuce.core.cluster.RedisClusterClient;
+import io.lettuce.core.cluster.SlotHash;
+import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.codec.StringCodec;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.Delay;
 import io.lettuce.core.resource.NettyCustomizer;
+import io.lettuce.core.sentinel.api.StatefulRedisSentinelConnection;
 import io.netty.channel.Channel;
 import java.time.Duration;
 import java.util.List;
@@ -32,8 +36,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
-/** Lettuce, set up for a single server or for a cluster. Thread-safe, and nothing here blocks. */
+/** Lettuce, set up for a single server, a master that sentinels name, or a cluster. Thread-safe, and nothing here blocks. */
 public final class LettuceClient {
     record Connection(StatefulConnection<byte[], byte[]> handle, RedisScriptingAsyncCommands<byte[], byte[]> scripts) {}
 
@@ -46,6 +51,9 @@ public final class LettuceClient {
     private final RedisURI first;
     private final ClientResources resources;
     private final AbstractRedisClient client;
+    /** Its connections each have one socket, to one server. */
+    private final RedisClient oneSocketClient;
+
     private final AtomicLong disconnects = new AtomicLong();
     private final AtomicBoolean refreshing = new AtomicBoolean();
 
@@ -70,6 +78,7 @@ public final class LettuceClient {
                 .sslOptions(tls)
                 .build();
         client = cluster ? clusterClient(uris, options) : serverClient(options);
+        oneSocketClient = serverClient(options.mutate().autoReconnect(false).build());
         client.addListener(new RedisConnectionStateListener() {
             @Override
             public void onRedisDisconnected(RedisChannelHandler<?, ?> connection) {
@@ -118,6 +127,38 @@ public final class LettuceClient {
                 .thenApply(made -> new Connection(made, made.async()));
     }
 
+    /** Where the key's master is, as far as is known. Only after a {@link #connect} has succeeded. */
+    RedisURI masterOf(byte[] key) {
+        RedisClusterNode node = client instanceof RedisClusterClient cluster
+                ? cluster.getPartitions().getMasterBySlot(SlotHash.getSlot(key))
+                : null;
+        return node == null
+                ? first
+                : RedisURI.builder(first)
+                        .withHost(node.getUri().getHost())
+                        .withPort(node.getUri().getPort())
+                        .build();
+    }
+
+    /** A connection that fails for good with its socket. */
+    CompletionStage<StatefulRedisConnection<byte[], byte[]>> connectOnce(RedisURI server) {
+        return oneSocketClient.connectAsync(ByteArrayCodec.INSTANCE, server);
+    }
+
+    /** The name by which sentinels know the master, or null if there are none. */
+    @Nullable
+    String sentinelMaster() {
+        return first.getSentinelMasterId();
+    }
+
+    CompletionStage<StatefulRedisSentinelConnection<String, String>> connectToSentinel() {
+        return oneSocketClient.connectSentinelAsync(StringCodec.UTF8, first);
+    }
+
+    static void close(StatefulConnection<?, ?> connection) {
+        Futures.onDone(connection.closeAsync(), () -> {});
+    }
+
     /** Only after a {@link #connect} has succeeded. */
     CompletionStage<? extends StatefulRedisPubSubConnection<String, String>> connectForMessages() {
         return client instanceof RedisClusterClient cluster
@@ -135,7 +176,9 @@ public final class LettuceClient {
     }
 
     CompletableFuture<Void> close() {
-        CompletableFuture<Void> closed = client.shutdownAsync(QUIET_MILLIS, 2_000, MILLISECONDS);
+        CompletableFuture<Void> closed = CompletableFuture.allOf(
+                client.shutdownAsync(QUIET_MILLIS, 2_000, MILLISECONDS),
+                oneSocketClient.shutdownAsync(QUIET_MILLIS, 2_000, MILLISECONDS));
         Futures.onDone(closed, () -> resources.shutdown(0, 2, SECONDS).addListener(done -> {}));
         return closed;
     }

@@ -42,7 +42,11 @@ final class PartitionWorker {
     private sealed interface State {}
 
     /** No visit is under way. It has what the last answer said was left to claim. */
-    private record Idle(boolean entriesLeft, boolean orphansLeft) implements State {}
+    private record Idle(boolean entriesLeft, boolean orphansLeft) implements State {
+        boolean hasEntries(boolean mayAdopt) {
+            return entriesLeft || (orphansLeft && mayAdopt);
+        }
+    }
 
     /** A visit waits for its answer, or to be sent again. Each has its own retry, so no two are equal. */
     private record Visiting(Idle before, List<Outcome> outcomes, int want, boolean mayAdopt, Retry retry)
@@ -56,7 +60,7 @@ final class PartitionWorker {
 
     /** A name by which Redis knows the worker, and all that is lost with that name. */
     private final class Identity {
-        final String name = store.wakeUps.register(PartitionWorker.this::wake);
+        final String name = store.wakeUps.register(source.nameSuffix, PartitionWorker.this::wake);
         final Deque<Outcome> unsent = new ArrayDeque<>();
         WorkerLease lease = new WorkerLease(store.loop, store.loop.now());
         long visits;
@@ -69,19 +73,19 @@ final class PartitionWorker {
     private final StoreContext store;
     private final RedisItemSource source;
     private final Partition partition;
-    final Settings settings;
     private final Alarm nextVisit;
 
     private State state = new Idle(false, false);
     private Identity identity;
     /** Whether a wake-up or the alarm has come since the last visit began. */
     private boolean woken = true;
+    /** Whether a poller waits for a visit that asks for entries and has not begun yet. */
+    private boolean mustLook;
 
-    PartitionWorker(StoreContext store, RedisItemSource source, Partition partition, Settings settings) {
+    PartitionWorker(StoreContext store, RedisItemSource source, Partition partition) {
         this.store = store;
         this.source = source;
         this.partition = partition;
-        this.settings = settings;
         this.nextVisit = new Alarm(store.loop, this::wake);
         this.identity = new Identity();
     }
@@ -89,6 +93,26 @@ final class PartitionWorker {
     private void wake() {
         woken = true;
         source.demandChanged();
+    }
+
+    Settings settings() {
+        return partition.settings();
+    }
+
+    void lookNow() {
+        mustLook = true;
+    }
+
+    /** Whether it has asked for entries since {@link #lookNow}, or need not, and no more are to be had. */
+    boolean hasLooked(boolean mayAdopt) {
+        Idle last = state instanceof Visiting visit && visit.want() == 0
+                ? visit.before()
+                : state instanceof Idle idle ? idle : null;
+        return holdsUpPartition() || (!mustLook && last != null && !last.hasEntries(mayAdopt));
+    }
+
+    private boolean holdsUpPartition() {
+        return settings().isOrdered() && unsettled() > 0;
     }
 
     int unsettled() {
@@ -123,8 +147,8 @@ final class PartitionWorker {
     /** Whether asking for entries may bring any. An ordered partition gives out one at a time. */
     boolean mayHaveEntries(boolean mayAdopt) {
         return state instanceof Idle idle
-                && !(settings.isOrdered() && unsettled() > 0)
-                && (needsVisit() || idle.entriesLeft() || (idle.orphansLeft() && mayAdopt));
+                && !holdsUpPartition()
+                && (needsVisit() || mustLook || idle.hasEntries(mayAdopt));
     }
 
     /** Keeps an entry's outcome for the next visit, or refuses it if the claim is lost. */
@@ -161,6 +185,7 @@ final class PartitionWorker {
         arguments.addAll(others);
         Visiting visit = new Visiting((Idle) state, outcomes, want, mayAdopt, store.scripts.newRetry());
         woken = false;
+        mustLook &= want == 0;
         state = visit;
         send(visit, arguments);
     }
@@ -226,7 +251,7 @@ final class PartitionWorker {
             try {
                 Item item = RedisRecords.read(partition.toString(), reply.bytes(at + 1));
                 int used = Math.max(item.attempts(), attemptsInPlace) + crashes;
-                if (PoisonPolicy.isPoison(crashes, used, settings)) {
+                if (PoisonPolicy.isPoison(crashes, used, settings())) {
                     // Making a dead letter counts one attempt, which here is the last crash.
                     source.sink.deadLetter(
                             entry(id, item.withAttempts(used - 1), crashes),
@@ -263,6 +288,7 @@ final class PartitionWorker {
         dropClaims(reason);
         identity = new Identity();
         woken = true;
+        mustLook = true;
     }
 
     private void dropClaims(EndReason reason) {

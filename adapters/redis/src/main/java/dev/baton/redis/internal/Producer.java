@@ -3,8 +3,8 @@ package dev.baton.redis.internal;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.Put;
 import dev.baton.queues.internal.Settings;
+import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
-import dev.baton.session.InvalidInputException;
 import dev.baton.session.internal.runtime.Futures;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,10 +31,12 @@ final class Producer {
     private static final int BATCHES_UNDER_WAY = 4;
     private static final int BATCH_ITEMS = 1_000;
     private static final int BATCH_BYTES = 1 << 20;
+    /** A partition that is in use is probed this often, in case the server has been told to evict keys. */
+    private static final long PROBE_PERIOD = TimeUnit.SECONDS.toNanos(1);
 
     /**
-     * A batch may fall short if Redis might store only part of it: the queue has a capacity, or a dead letter to requeue
-     * may be gone. Redis remembers such details for a producer's latest request only, so the next batch has to wait.
+     * A batch may fall short if Redis might store only part of it: the queue has a capacity, a put may be a repeat, or a
+     * dead letter to requeue may be gone. Redis remembers such details for a producer's latest request only, so the next batch has to wait.
      */
     private record Batch(List<Put> puts, List<PutRequest> requests, boolean mayFallShort) {
         boolean isSettled() {
@@ -47,19 +50,20 @@ final class Producer {
     private final String path;
     private final Deque<Batch> batches = new ArrayDeque<>();
     private List<PutTarget> targets = List.of();
-    private @Nullable Settings settings;
     private @Nullable PutTarget blockedOn;
     private boolean opening;
+    private final EvictionCheck evictions;
 
     Producer(StoreContext store, QueueOpener opener, Outbox outbox, String path) {
         this.store = store;
         this.opener = opener;
         this.outbox = outbox;
         this.path = path;
+        this.evictions = new EvictionCheck(path);
     }
 
     void sendWaiting() {
-        if (settings == null) {
+        if (targets.isEmpty()) {
             if (!outbox.rest() && !opening) {
                 open();
             }
@@ -67,8 +71,8 @@ final class Producer {
         }
         do {
             blockedOn = null;
-            for (List<Put> puts = take(settings); !puts.isEmpty(); puts = take(settings)) {
-                send(puts, settings);
+            for (List<Put> puts = take(opener.settings()); !puts.isEmpty(); puts = take(opener.settings())) {
+                send(puts, opener.settings());
             }
         } while (batches.isEmpty() && blockedOn == null && !outbox.rest());
         PutTarget blocked = blockedOn;
@@ -86,12 +90,11 @@ final class Producer {
         opening = true;
         Futures.onDone(
                 opener.open(),
-                queue -> {
+                partitions -> {
                     String name = store.wakeUps.newName();
-                    targets = queue.partitions().stream()
+                    targets = partitions.stream()
                             .map(partition -> new PutTarget(partition, name, store.scripts.newRetry()))
                             .toList();
-                    settings = queue.settings();
                     store.loop.execute(this::sendWaiting);
                 },
                 error -> {
@@ -115,7 +118,8 @@ final class Producer {
         return outbox.take(BATCH_ITEMS, BATCH_BYTES, 0, put -> {
             int index = put.item().partition(targets.size());
             PutTarget target = targets.get(index);
-            if (target.disconnectsAtProbe != disconnects || taken[index] >= target.room) {
+            if (target.disconnectsAtProbe != disconnects
+                    || (taken[index] >= target.room && !mayBeRepeat(put, target))) {
                 blockedOn = target;
                 return false;
             }
@@ -126,30 +130,36 @@ final class Producer {
         });
     }
 
+    /** A repeat needs no room, so a put with a de-duplication id is sent once even when there is none. */
+    private static boolean mayBeRepeat(Put put, PutTarget target) {
+        Put last = target.sentWhenFull;
+        if (put.deduplicationId() == null || (last != null && !last.result().isDone())) {
+            return false;
+        }
+        target.sentWhenFull = put;
+        return true;
+    }
+
     private void send(List<Put> puts, Settings known) {
         Map<PutTarget, List<Put>> byTarget = new LinkedHashMap<>();
         List<Put> sent = new ArrayList<>(puts.size());
-        List<Put> keyed = new ArrayList<>();
+        Map<Put, BatonException> refused = new LinkedHashMap<>();
         boolean mayFallShort = known.capacity().isPresent();
         for (Put put : puts) {
+            BatonException refusal = known.refusalOf(path, put);
             if (put.result().isDone()) {
                 // Cancelled while it was under way, and then put back.
                 outbox.skipped(put);
-            } else if (put.item().key() != null && !known.isOrdered()) {
-                keyed.add(put);
+            } else if (refusal != null) {
+                refused.put(put, refusal);
             } else {
                 byTarget.computeIfAbsent(targets.get(put.item().partition(targets.size())), target -> new ArrayList<>())
                         .add(put);
                 sent.add(put);
-                mayFallShort |= put.source() != null;
+                mayFallShort |= put.source() != null || put.deduplicationId() != null;
             }
         }
-        if (!keyed.isEmpty()) {
-            outbox.fail(
-                    keyed,
-                    new InvalidInputException(
-                            "An item for " + path + " has a key, which needs a queue with partitions"));
-        }
+        refused.forEach((put, why) -> outbox.fail(List.of(put), why));
         if (byTarget.isEmpty()) {
             return;
         }
@@ -161,6 +171,9 @@ final class Producer {
                 Futures.allOf(requests.stream().map(request -> request.settled).toList()),
                 () -> store.loop.execute(this::report));
         requests.forEach(PutRequest::send);
+        byTarget.keySet().stream()
+                .filter(target -> store.loop.now() - target.probedAt > PROBE_PERIOD)
+                .forEach(this::probe);
     }
 
     private void report() {
@@ -178,7 +191,6 @@ final class Producer {
         sendWaiting();
     }
 
-    /** In the order of the puts, since the last of a putAll wakes its caller. */
     private void reportAnswers(Batch batch) {
         Map<Put, PutRequest.NotStored> reasons = new HashMap<>();
         for (PutRequest request : batch.requests()) {
@@ -189,17 +201,22 @@ final class Producer {
             outbox.stored(batch.puts());
             return;
         }
+        outbox.stored(
+                batch.puts().stream().filter(put -> !reasons.containsKey(put)).toList());
+        List<Put> withoutRoom = new ArrayList<>();
         for (Put put : batch.puts()) {
             PutRequest.NotStored reason = reasons.get(put);
-            if (reason == null) {
-                outbox.stored(List.of(put));
-            } else if (reason == PutRequest.NotStored.SOURCE_GONE) {
+            if (reason instanceof PutRequest.NotStored.Repeats repeat) {
+                outbox.repeated(put, repeat.firstId());
+            } else if (reason == PutRequest.NotStored.Because.SOURCE_GONE) {
                 outbox.skipped(put);
+            } else if (reason == PutRequest.NotStored.Because.TOO_MANY_IDS) {
+                outbox.fail(List.of(put), opener.settings().tooManyIds(path));
+            } else if (reason == PutRequest.NotStored.Because.NO_ROOM) {
+                withoutRoom.add(put);
             }
         }
-        outbox.putBack(batch.puts().stream()
-                .filter(put -> reasons.get(put) == PutRequest.NotStored.NO_ROOM)
-                .toList());
+        outbox.putBack(withoutRoom);
     }
 
     private void probe(PutTarget target) {
@@ -207,9 +224,13 @@ final class Producer {
             return;
         }
         target.probing = true;
+        target.probedAt = store.loop.now();
         long disconnects = store.scripts.disconnects();
         Futures.onDone(
-                PutRequest.probe(target),
+                PutRequest.probe(target).thenApply(reply -> {
+                    evictions.check(reply.text(1));
+                    return reply.number(0);
+                }),
                 room -> {
                     target.disconnectsAtProbe = disconnects;
                     target.room = room;

@@ -12,6 +12,7 @@ import dev.baton.session.internal.runtime.Retry;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -26,10 +27,16 @@ import org.jspecify.annotations.Nullable;
  * that is unanswered, and Redis turns it away until that one has arrived. Used on the loop.
  */
 final class PutRequest {
-    enum NotStored {
-        NO_ROOM,
-        SOURCE_GONE,
-        FAILED
+    /** Why a put was not stored. */
+    sealed interface NotStored {
+        enum Because implements NotStored {
+            NO_ROOM,
+            SOURCE_GONE,
+            TOO_MANY_IDS,
+            FAILED
+        }
+
+        record Repeats(String firstId) implements NotStored {}
     }
 
     /** Completes normally once the request has an answer or an error. */
@@ -44,6 +51,7 @@ final class PutRequest {
     private @Nullable PutRequest previous;
     private @Nullable ScriptReply answer;
     private @Nullable BatonException error;
+    private boolean reachedMaster;
 
     PutRequest(StoreContext store, PutTarget target, List<Put> puts) {
         this.store = store;
@@ -56,9 +64,9 @@ final class PutRequest {
         target.last = this;
     }
 
-    /** Asks only whether the partition answers, and how much room it has. */
-    static CompletableFuture<Long> probe(PutTarget target) {
-        return target.partition.run(Script.PUT, List.of(0, 0, 0, "")).thenApply(reply -> reply.number(0));
+    /** Asks only whether the partition answers, how much room it has, and by what policy Redis evicts keys. */
+    static CompletableFuture<ScriptReply> probe(PutTarget target) {
+        return target.partition.run(Script.PUT, List.of(0, 0, 0, ""));
     }
 
     void send() {
@@ -70,7 +78,11 @@ final class PutRequest {
             return;
         }
         Futures.onDone(
-                target.partition.runWithReceipt(Script.PUT, target.producer, arguments()), this::answered, failure -> {
+                target.partition
+                        .runWithReceipt(Script.PUT, target.producer, arguments())
+                        .thenCompose(this::awaitReplicas),
+                this::answered,
+                failure -> {
                     if (failure instanceof TransientFailure) {
                         store.scripts.retryLater(retry, this::resend);
                     } else if (failure instanceof ClosedException closed) {
@@ -79,6 +91,17 @@ final class PutRequest {
                         fail(RedisErrors.fatal(failure));
                     }
                 });
+    }
+
+    /** If too few replicas confirm it, the request is sent again: a new master may never have seen it. */
+    private CompletableFuture<ScriptReply> awaitReplicas(ScriptReply reply) {
+        if (store.replicas == null || reply.isEmpty()) {
+            return CompletableFuture.completedFuture(reply);
+        }
+        reachedMaster = true;
+        return store.replicas
+                .confirm(target.partition.receiptKey(target.producer), number)
+                .thenApply(confirmed -> reply);
     }
 
     private List<Object> arguments() {
@@ -130,7 +153,7 @@ final class PutRequest {
 
     /** If an earlier try went unanswered it may have stored the puts, so then their outcome is unknown. */
     private void fail(BatonException why) {
-        if (retry.failures() > 0) {
+        if (retry.failures() > 0 || reachedMaster) {
             abandon(why);
         } else if (!settled.isDone()) {
             error = why;
@@ -163,12 +186,19 @@ final class PutRequest {
     Map<Put, NotStored> notStored() {
         Map<Put, NotStored> reasons = new HashMap<>();
         if (answer == null) {
-            puts.forEach(put -> reasons.put(put, NotStored.FAILED));
+            puts.forEach(put -> reasons.put(put, NotStored.Because.FAILED));
             return reasons;
         }
-        puts.subList((int) answer.number(1), puts.size()).forEach(put -> reasons.put(put, NotStored.NO_ROOM));
-        for (int i = 2; i < answer.size(); i++) {
-            reasons.put(puts.get((int) answer.number(i)), NotStored.SOURCE_GONE);
+        puts.subList((int) answer.number(1), puts.size()).forEach(put -> reasons.put(put, NotStored.Because.NO_ROOM));
+        for (int i = 2; i < answer.size(); i += 2) {
+            byte[] why = answer.bytes(i + 1);
+            reasons.put(
+                    puts.get((int) answer.number(i)),
+                    switch (why.length) {
+                        case 0 -> NotStored.Because.SOURCE_GONE;
+                        case 1 -> NotStored.Because.TOO_MANY_IDS;
+                        default -> new NotStored.Repeats(HexFormat.of().formatHex(why));
+                    });
         }
         return reasons;
     }

@@ -1,5 +1,6 @@
 package dev.baton.redis.internal;
 
+import dev.baton.queues.internal.Put;
 import dev.baton.session.internal.runtime.Retry;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,12 @@ final class PutTarget {
     long room;
     /** {@link ScriptRunner#disconnects} when the partition last answered a probe. It is probed again once that changes. */
     long disconnectsAtProbe = -1;
+
+    /** When the last probe was sent. */
+    long probedAt;
+    /** The last put that was sent though there was no room, in case it was a repeat. */
+    @Nullable
+    Put sentWhenFull;
 
     boolean probing;
     final Retry probeRetry;

@@ -1,45 +1,82 @@
 package dev.baton.redis.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.baton.queues.internal.KnownSettings;
 import dev.baton.queues.internal.QueueOptions;
 import dev.baton.queues.internal.Settings;
 import dev.baton.session.ClosedException;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.InvalidInputException;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Finds or creates one queue's settings, and makes its partitions as they are first used. Used on the loop. */
+/**
+ * Finds or creates one queue's settings, follows them, and makes its partitions as they are first used. Used on the loop.
+ *
+ * <p>An instance that finds the settings gone stores them again, since Redis may have lost its data. If the queue was deleted
+ * on purpose, only an instance's first use or a put does so.
+ */
 final class QueueOpener {
-    /** A queue whose settings are known. */
-    record OpenQueue(Settings settings, List<Partition> partitions) {}
+    private static final Logger LOG = LoggerFactory.getLogger(QueueOpener.class);
+
+    /** The first word of the answer of settings.lua. */
+    private enum Standing {
+        FOUND,
+        MADE,
+        MISSING,
+        DELETING,
+        DELETED
+    }
+
+    final Keys keys;
 
     private final ScriptRunner scripts;
     private final QueueOptions options;
-    private final Keys keys;
     private final KnownSettings known;
-    private @Nullable CompletableFuture<OpenQueue> queue;
+    private List<Partition> partitions = List.of();
+    private @Nullable CompletableFuture<List<Partition>> opening;
     private boolean closed;
 
     QueueOpener(ScriptRunner scripts, QueueOptions options) {
         this.scripts = scripts;
         this.options = options;
-        this.known = new KnownSettings(options);
         this.keys = new Keys(options.path());
+        this.known = new KnownSettings(options);
+    }
+
+    /** As they were last read. Only once the queue is open. Thread-safe. */
+    Settings settings() {
+        return requireNonNull(known.latest());
     }
 
     /** Retries after transient failures. After a refusal, the next call asks again. */
-    CompletableFuture<OpenQueue> open() {
-        if (queue == null || queue.isCompletedExceptionally()) {
-            queue = retrying(() -> CompletableFuture.completedFuture(options)
-                            .thenCompose(given -> settings(given.mustExist() ? null : checked(known.forNewQueue()))))
-                    .thenApply(this::withPartitions);
+    CompletableFuture<List<Partition>> open() {
+        if (opening == null || opening.isCompletedExceptionally()) {
+            opening = retrying(this::tryOpen);
         }
-        return queue;
+        return opening;
+    }
+
+    /** One try, unless the queue is open. */
+    CompletableFuture<List<Partition>> tryOpen() {
+        if (!partitions.isEmpty()) {
+            return CompletableFuture.completedFuture(partitions);
+        }
+        return readSettings(true).thenApply(settings -> {
+            if (partitions.isEmpty()) {
+                partitions = IntStream.range(0, settings.partitions().orElse(1))
+                        .mapToObj(index -> new Partition(scripts, this, index))
+                        .toList();
+            }
+            return partitions;
+        });
     }
 
     /** Repeats the call after each transient failure, until the queue is closed. */
@@ -48,37 +85,56 @@ final class QueueOpener {
         return scripts.retrying(() -> closed ? CompletableFuture.failedFuture(new ClosedException(why)) : call.get());
     }
 
-    private static Settings checked(Settings settings) {
-        if (settings.capacity().orElse(Integer.MAX_VALUE) < settings.storedPartitions()) {
+    /** One try. Unless it is for a put or the first use, it does not make a deleted queue again. */
+    CompletableFuture<Settings> readSettings(boolean forPut) {
+        return readRecord(forPut).thenApply(record -> settings());
+    }
+
+    /** As {@link #readSettings}, and gives them as they are stored. */
+    CompletableFuture<byte[]> readRecord(boolean forPut) {
+        boolean first = known.latest() == null;
+        List<Object> arguments = new ArrayList<>(List.of(forPut || first ? 1 : 0));
+        try {
+            if (!options.mustExist()) {
+                arguments.add(known.forNewQueue().toRecord());
+                checked(known.forNewQueue());
+            }
+        } catch (InvalidInputException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+        return run(Script.SETTINGS, arguments).thenApply(reply -> {
+            check(Standing.valueOf(reply.text(0)), first);
+            checked(known.adopt(reply.bytes(1)));
+            return reply.bytes(1);
+        });
+    }
+
+    private void check(Standing standing, boolean first) {
+        String path = options.path();
+        if (standing == Standing.DELETING) {
+            throw new IncompatibleException(
+                    "The queue at " + path + " is being deleted; if that was cut short, delete it again");
+        } else if (standing == Standing.DELETED && !first) {
+            throw new IncompatibleException("The queue at " + path + " has been deleted");
+        } else if (standing == Standing.DELETED || standing == Standing.MISSING) {
+            throw new InvalidInputException("There is no work queue at " + path);
+        } else if (standing == Standing.MADE && !first) {
+            LOG.warn("The queue at {} was gone, and has been made again with {}", path, settings());
+        }
+    }
+
+    /** One try at a script on the keys of the whole queue. */
+    CompletableFuture<ScriptReply> run(Script script, List<?> arguments) {
+        return scripts.run(script, Partition.encode(keys.ofQueue()), Partition.encode(arguments));
+    }
+
+    static Settings checked(Settings settings) {
+        int count = settings.partitions().orElse(1);
+        if (settings.capacity().orElse(count) < count) {
             throw new InvalidInputException("On Redis each partition has a share of the capacity, so a capacity of "
-                    + settings.capacity().orElseThrow() + " is too small for " + settings.storedPartitions()
-                    + " partitions");
+                    + settings.capacity().orElseThrow() + " is too small for " + count + " partitions");
         }
         return settings;
-    }
-
-    private CompletableFuture<Settings> settings(@Nullable Settings ifAbsent) {
-        byte[][] arguments = ifAbsent == null ? new byte[0][] : new byte[][] {ifAbsent.toRecord()};
-        return scripts.run(Script.SETTINGS, Partition.encode(List.of(keys.settings())), arguments)
-                .thenApply(reply -> reply.isEmpty() ? this.known.forNewQueue() : checked(known.adopt(reply.bytes(0))));
-    }
-
-    private OpenQueue withPartitions(Settings settings) {
-        return new OpenQueue(
-                settings,
-                IntStream.range(0, settings.storedPartitions())
-                        .mapToObj(index -> new Partition(scripts, keys, settings, index, () -> confirm(settings)))
-                        .toList());
-    }
-
-    /** Before a stream is made: the queue may have been lost, or deleted and made again, since it was opened. */
-    private CompletableFuture<Void> confirm(Settings known) {
-        return settings(options.mustExist() ? null : known).thenAccept(stored -> {
-            if (!Arrays.equals(stored.toRecord(), known.toRecord())) {
-                throw new IncompatibleException(
-                        "The queue at " + options.path() + " has been made again with other settings: " + stored);
-            }
-        });
     }
 
     void close() {

@@ -1,8 +1,5 @@
 package dev.baton.redis.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.baton.queues.internal.BlockingRead;
 import dev.baton.queues.internal.EngineDeadLetters;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.Put;
@@ -76,7 +73,7 @@ final class RedisDeadLetters extends EngineDeadLetters<RedisDeadLetters.Entry> {
             ScriptReply reply = ask(() -> partition.run(Script.INDEX, arguments), deadline);
             cutOffs.putIfAbsent(partition, reply.number(0));
             for (int at = 1; at < reply.size(); at += 2) {
-                entries.add(new Entry(partition, new String(reply.bytes(at), UTF_8), reply.number(at + 1)));
+                entries.add(new Entry(partition, reply.text(at), reply.number(at + 1)));
             }
         }
         return entries.stream()
@@ -123,7 +120,7 @@ final class RedisDeadLetters extends EngineDeadLetters<RedisDeadLetters.Entry> {
             List<Object> arguments = new ArrayList<>(List.of(Partition.RECEIPT_LIFE.toMillis()));
             arguments.addAll(group.getValue());
             try {
-                purged += ask(() -> group.getKey().runWithReceipt(Script.PURGE, receipt, arguments), deadline)
+                purged += ask(() -> group.getKey().runWithReceipt(Script.PURGE_LETTERS, receipt, arguments), deadline)
                         .number(0);
             } catch (DeadlineExceededException e) {
                 throw new OutcomeUnknownException(
@@ -141,11 +138,10 @@ final class RedisDeadLetters extends EngineDeadLetters<RedisDeadLetters.Entry> {
 
     private List<Partition> partitions(Deadline deadline) throws InterruptedException {
         store.scripts.checkOpen();
-        return new BlockingRead(store.loop, path, deadline).run(opener::open).partitions();
+        return ask(opener::tryOpen, deadline);
     }
 
-    private ScriptReply ask(Supplier<CompletableFuture<ScriptReply>> call, Deadline deadline)
-            throws InterruptedException {
+    private <R> R ask(Supplier<CompletableFuture<R>> call, Deadline deadline) throws InterruptedException {
         return store.scripts.await(call, deadline, "Cannot reach the dead letters of " + path);
     }
 }

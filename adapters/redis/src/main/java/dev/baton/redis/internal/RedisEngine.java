@@ -17,7 +17,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One queue instance on Redis. Its {@link Producer} stores puts, and each of its consumers gets a {@link RedisItemSource}
@@ -30,8 +29,9 @@ final class RedisEngine implements Engine {
     private final Producer producer;
     private final DeadLetters deadLetters;
     private final Set<RedisItemSource> sources = new LinkedHashSet<>();
-    private CompletableFuture<?> lastCount = CompletableFuture.completedFuture(null);
-    private @Nullable CompletableFuture<QueueStats> nextCount;
+    private final EngineControl control;
+    private final SharedRead<Settings> settings;
+    private final SharedRead<QueueStats> stats;
     private boolean closed;
 
     RedisEngine(StoreContext store, QueueOptions options, Outbox outbox) {
@@ -41,6 +41,9 @@ final class RedisEngine implements Engine {
         this.opener = new QueueOpener(store.scripts, options);
         this.producer = new Producer(store, opener, outbox, options.path());
         this.deadLetters = new RedisDeadLetters(store, opener, outbox, options.path());
+        this.control = new RedisControl(store, opener, options.path());
+        this.settings = new SharedRead<>(() -> opener.retrying(() -> opener.readSettings(false)));
+        this.stats = new SharedRead<>(() -> opener.open().thenCompose(this::count));
     }
 
     @Override
@@ -50,7 +53,7 @@ final class RedisEngine implements Engine {
 
     @Override
     public CompletableFuture<Settings> open() {
-        return opener.open().thenApply(QueueOpener.OpenQueue::settings);
+        return settings.next();
     }
 
     @Override
@@ -74,26 +77,14 @@ final class RedisEngine implements Engine {
         }
     }
 
-    /** Callers that come during a count share the next one, so those that give up in an outage leave nothing behind. */
     @Override
     public CompletableFuture<QueueStats> stats() {
-        if (nextCount != null) {
-            return nextCount;
-        }
-        CompletableFuture<QueueStats> result = new CompletableFuture<>();
-        CompletableFuture<?> earlier = lastCount;
-        nextCount = result;
-        lastCount = result;
-        Futures.onDone(earlier, () -> {
-            nextCount = null;
-            Futures.onDone(opener.open().thenCompose(this::count), result::complete, result::completeExceptionally);
-        });
-        return result;
+        return stats.next();
     }
 
-    private CompletableFuture<Counts> count(QueueOpener.OpenQueue queue) {
+    private CompletableFuture<QueueStats> count(List<Partition> partitions) {
         CompletableFuture<Counts> sum = CompletableFuture.completedFuture(Counts.NONE);
-        for (Partition partition : queue.partitions()) {
+        for (Partition partition : partitions) {
             sum = sum.thenCombine(
                     opener.retrying(() -> partition.run(Script.STATS, List.of())),
                     (counts, reply) -> counts.plus(new Counts(
@@ -101,14 +92,15 @@ final class RedisEngine implements Engine {
                             reply.number(1),
                             reply.number(2),
                             reply.number(3),
-                            Duration.ofMillis(reply.number(4)))));
+                            Duration.ofMillis(reply.number(4)),
+                            reply.number(5) == 1)));
         }
-        return sum;
+        return sum.thenApply(counts -> counts);
     }
 
     @Override
     public EngineControl control() {
-        throw new UnsupportedOperationException("control");
+        return control;
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.baton.session.internal.runtime.Text;
 import io.lettuce.core.RedisCommandExecutionException;
 import java.util.Arrays;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -29,23 +30,35 @@ final class RedisErrors {
             "MASTERDOWN",
             "READONLY",
             "NOREPLICAS",
+            "UNBLOCKED",
             "MISCONF");
     private static final Pattern DENIED =
             Pattern.compile("WRONGPASS|NOAUTH|NOPERM|ACL failure|The user executing the script");
+    /** Before version 7, Redis wraps the error of a command that a script called in an ERR of its own. */
+    private static final Pattern WRAPPED = Pattern.compile("ERR Error running script .*?: -?([A-Z]{3,}) ");
+
     private static final int DEEPEST_CAUSE = 8;
 
     private RedisErrors() {}
 
     /** The first word of an error that the server sent, or an empty string for any other. */
     static String code(Throwable error) {
-        return error instanceof RedisCommandExecutionException
-                ? String.valueOf(error.getMessage()).split(" ", 2)[0]
-                : "";
+        if (!(error instanceof RedisCommandExecutionException)) {
+            return "";
+        }
+        String message = String.valueOf(error.getMessage());
+        Matcher wrapped = WRAPPED.matcher(message);
+        return wrapped.lookingAt() ? wrapped.group(1) : message.split(" ", 2)[0];
     }
 
-    /** A {@link TransientFailure} or a {@link BatonException}. */
+    /** A {@link TransientFailure}, a {@link NotPrepared} or a {@link BatonException}. */
     static RuntimeException classify(Throwable error, boolean cluster) {
         String code = code(error);
+        if (code.equals("NOSTREAM")) {
+            return new NotPrepared(null);
+        } else if (code.equals("NEWSETTINGS")) {
+            return new NotPrepared(String.valueOf(error.getMessage()).split(" ", 3)[1]);
+        }
         String text = Text.printable(describe(error, 0).distinct().collect(Collectors.joining(": ")));
         if (DENIED.matcher(text).find()) {
             return new AccessDeniedException("Redis denies access: " + text);
@@ -56,7 +69,10 @@ final class RedisErrors {
         if (text.contains("cluster support disabled")) {
             return new IncompatibleException("This Redis is not a cluster; connect with RedisStore.server");
         }
-        if (code.isEmpty() || TRANSIENT.contains(code) || text.contains("max number of clients")) {
+        if (code.isEmpty()
+                || TRANSIENT.contains(code)
+                || text.contains("max number of clients")
+                || text.contains("WAIT cannot be used with replica")) {
             return new TransientFailure(text);
         }
         return switch (code) {

@@ -30,11 +30,14 @@ final class RedisItemSource implements ItemSource {
 
     final ItemSink sink;
     final CompletableFuture<Void> ended = new CompletableFuture<>();
+    /** What its workers' names end with. */
+    final String nameSuffix;
 
     private final StoreContext store;
     private final QueueOpener opener;
     private Stage stage = Stage.NEW;
     private List<PartitionWorker> workers = List.of();
+    private @Nullable CompletableFuture<Boolean> look;
     private boolean ordered;
     private int nextWorker;
     private boolean stepQueued;
@@ -44,6 +47,7 @@ final class RedisItemSource implements ItemSource {
         this.store = store;
         this.opener = opener;
         this.sink = sink;
+        this.nameSuffix = WorkerName.suffix(store.wakeUps.newName(), store.loop.wallMillis(), store.clientName);
     }
 
     /** The step waits for the events that are queued, so that one visit carries all their outcomes. */
@@ -60,7 +64,10 @@ final class RedisItemSource implements ItemSource {
         workers.forEach(PartitionWorker::checkLease);
         switch (stage) {
             case NEW -> start();
-            case CLAIMING -> claim();
+            case CLAIMING -> {
+                claim();
+                endLook();
+            }
             case WINDING_DOWN, CLOSING -> finish();
             case LEFT -> {}
         }
@@ -70,12 +77,13 @@ final class RedisItemSource implements ItemSource {
         stage = Stage.CLAIMING;
         Futures.onDone(
                 opener.open(),
-                queue -> {
+                partitions -> {
                     if (stage == Stage.CLAIMING) {
-                        ordered = queue.settings().isOrdered();
-                        workers = queue.partitions().stream()
-                                .map(partition -> new PartitionWorker(store, this, partition, queue.settings()))
+                        ordered = opener.settings().isOrdered();
+                        workers = partitions.stream()
+                                .map(partition -> new PartitionWorker(store, this, partition))
                                 .toList();
+                        workers.forEach(PartitionWorker::lookNow);
                         nextWorker = store.runtime.random().nextInt(workers.size());
                         demandChanged();
                     }
@@ -132,7 +140,25 @@ final class RedisItemSource implements ItemSource {
 
     @Override
     public CompletableFuture<?> lookNow() {
-        throw new UnsupportedOperationException("lookNow");
+        workers.forEach(PartitionWorker::lookNow);
+        if (look == null) {
+            look = new CompletableFuture<>();
+        }
+        CompletableFuture<Boolean> result = look;
+        demandChanged();
+        return result;
+    }
+
+    private void endLook() {
+        CompletableFuture<Boolean> ending = look;
+        if (ending == null || workers.isEmpty()) {
+            return;
+        }
+        boolean mayAdopt = workers.stream().noneMatch(PartitionWorker::mayHoldOrphan);
+        if (sink.wanted() == 0 || workers.stream().allMatch(worker -> worker.hasLooked(mayAdopt))) {
+            look = null;
+            ending.complete(true);
+        }
     }
 
     @Override

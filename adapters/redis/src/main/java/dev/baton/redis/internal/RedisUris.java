@@ -13,10 +13,15 @@ import java.util.regex.Pattern;
 /** Reads the URIs that users give. No message repeats one, since it may hold a password. */
 public final class RedisUris {
     private static final Pattern SCHEME = Pattern.compile("rediss?://", Pattern.CASE_INSENSITIVE);
+    private static final Pattern ADDRESS = Pattern.compile("(?:[^@]*@)?([\\w.-]+|\\[[^\\]]+\\])(?::(\\d+)?)?");
 
     private RedisUris() {}
 
     public static RedisURI parse(String text) {
+        return parse(text, RedisURI.DEFAULT_REDIS_PORT);
+    }
+
+    private static RedisURI parse(String text, int defaultPort) {
         String uri = text.strip();
         Matcher scheme = SCHEME.matcher(uri);
         if (!scheme.lookingAt()) {
@@ -24,10 +29,13 @@ public final class RedisUris {
         }
         try {
             URI parsed = new URI(scheme.group().toLowerCase(Locale.ROOT) + uri.substring(scheme.end()));
-            // Java finds no host in a name with an underscore, but Lettuce does.
-            if (parsed.getHost() != null
-                    || String.valueOf(parsed.getRawAuthority()).matches("([^@]*@)?[\\w.-]*_[\\w.-]*(:\\d+)?")) {
-                return RedisURI.create(parsed);
+            // Java finds no host or port in a name with an underscore, such as Docker Compose gives.
+            Matcher address = ADDRESS.matcher(String.valueOf(parsed.getRawAuthority()));
+            if (parsed.getRawAuthority() != null && address.matches()) {
+                return RedisURI.builder(RedisURI.create(parsed))
+                        .withHost(address.group(1))
+                        .withPort(address.group(2) == null ? defaultPort : Integer.parseInt(address.group(2)))
+                        .build();
             }
         } catch (URISyntaxException | IllegalArgumentException e) {
             throw malformed();
@@ -41,19 +49,43 @@ public final class RedisUris {
     }
 
     public static List<RedisURI> parseSeeds(String text) {
-        List<RedisURI> seeds = Arrays.stream(text.split("[,\\r\\n]"))
-                .filter(part -> !part.isBlank())
-                .map(RedisUris::parse)
-                .toList();
-        if (seeds.isEmpty()) {
-            throw new InvalidInputException("A cluster needs the URI of at least one node");
-        }
-        if (seeds.stream().map(RedisURI::isSsl).distinct().count() > 1) {
-            throw new InvalidInputException("A cluster's URIs must all start with redis://, or all with rediss://");
-        }
+        List<RedisURI> seeds = parseAll(text, RedisURI.DEFAULT_REDIS_PORT);
         if (seeds.stream().anyMatch(seed -> seed.getDatabase() != 0)) {
             throw new InvalidInputException("A cluster has only database 0");
         }
         return seeds;
+    }
+
+    public static List<RedisURI> parseSentinels(String text) {
+        List<RedisURI> sentinels = parseAll(text, RedisURI.DEFAULT_SENTINEL_PORT);
+        if (sentinels.stream().map(RedisURI::getDatabase).distinct().count() > 1) {
+            throw new InvalidInputException("The sentinels' URIs must all name the same database");
+        }
+        return sentinels;
+    }
+
+    /** The master that the sentinels name. The URIs' database and TLS apply to it, and their passwords do not. */
+    public static RedisURI throughSentinels(String masterName, List<RedisURI> sentinels) {
+        RedisURI.Builder master = RedisURI.builder()
+                .withSentinelMasterId(masterName)
+                .withSsl(sentinels.get(0))
+                .withDatabase(sentinels.get(0).getDatabase());
+        sentinels.forEach(each ->
+                master.withSentinel(RedisURI.builder(each).withDatabase(0).build()));
+        return master.build();
+    }
+
+    private static List<RedisURI> parseAll(String text, int defaultPort) {
+        List<RedisURI> all = Arrays.stream(text.split("[,\\r\\n]"))
+                .filter(part -> !part.isBlank())
+                .map(part -> parse(part, defaultPort))
+                .toList();
+        if (all.isEmpty()) {
+            throw new InvalidInputException("The URI of at least one node is needed");
+        }
+        if (all.stream().map(RedisURI::isSsl).distinct().count() > 1) {
+            throw new InvalidInputException("The URIs must all start with redis://, or all with rediss://");
+        }
+        return all;
     }
 }

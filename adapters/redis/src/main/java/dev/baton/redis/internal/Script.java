@@ -12,14 +12,23 @@ import java.io.UncheckedIOException;
 @SuppressWarnings("ImmutableEnumChecker") // The source is only ever read.
 public enum Script {
     SETTINGS("settings"),
+    REPLACE_SETTINGS("replace-settings"),
     CREATE("create"),
-    PUT("partition", "put"),
-    VISIT("partition", "visit"),
-    LEAVE("partition", "leave"),
-    STATS("partition", "stats"),
-    INDEX("partition", "index"),
-    READ("partition", "read"),
-    PURGE("partition", "purge");
+    CONFIRM("confirm"),
+    DELETE_QUEUE("delete-queue"),
+    DELETE_PARTITION("wake", "delete-partition"),
+    PUT("wake", "partition", "put"),
+    VISIT("wake", "partition", "visit"),
+    LEAVE("wake", "partition", "leave"),
+    STATS("wake", "partition", "stats"),
+    PEEK("wake", "partition", "peek"),
+    WORKERS("wake", "partition", "workers"),
+    ANNOUNCE("wake", "partition", "announce"),
+    REMOVE("wake", "partition", "remove"),
+    PURGE("wake", "partition", "purge"),
+    INDEX("wake", "partition", "index"),
+    READ("wake", "partition", "read"),
+    PURGE_LETTERS("wake", "partition", "purge-letters");
 
     final byte[] source;
     public final String digest;

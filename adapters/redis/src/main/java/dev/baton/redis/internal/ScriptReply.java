@@ -1,5 +1,6 @@
 package dev.baton.redis.internal;
 
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 
 /** What a script returned: a flat list of numbers and strings. */
@@ -14,6 +15,10 @@ record ScriptReply(List<Object> values) {
 
     long number(int index) {
         return (Long) values.get(index);
+    }
+
+    String text(int index) {
+        return new String(bytes(index), StandardCharsets.UTF_8);
     }
 
     byte[] bytes(int index) {

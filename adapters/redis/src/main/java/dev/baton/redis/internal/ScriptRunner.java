@@ -6,6 +6,7 @@ import dev.baton.queues.internal.QueueRuntime;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.DeadlineExceededException;
+import dev.baton.session.internal.client.Admission;
 import dev.baton.session.internal.runtime.Backoff;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Futures;
@@ -43,6 +44,7 @@ final class ScriptRunner {
     private final LettuceClient lettuce;
     private final Set<Pending> unanswered = new LinkedHashSet<>();
     private @Nullable CompletableFuture<LettuceClient.Connection> connection;
+    private @Nullable SentinelWatch sentinel;
     private long quietUntil;
     private volatile String lastFailure = "no answer yet";
     private volatile boolean closed;
@@ -56,9 +58,18 @@ final class ScriptRunner {
     /** One try at connecting, unless there is a connection. From then on Lettuce keeps it up. */
     CompletableFuture<LettuceClient.Connection> connect() {
         if (connection == null || connection.isCompletedExceptionally()) {
+            watchSentinel();
             connection = call(lettuce::connect);
         }
         return connection;
+    }
+
+    private void watchSentinel() {
+        String masterName = lettuce.sentinelMaster();
+        if (masterName != null && sentinel == null && !closed) {
+            sentinel = new SentinelWatch(runtime.loop(), lettuce, masterName, this::reconnect);
+            sentinel.ask();
+        }
     }
 
     /** One try. */
@@ -80,6 +91,8 @@ final class ScriptRunner {
         CompletableFuture<R> result = new CompletableFuture<>();
         Pending pending = new Pending(result);
         unanswered.add(pending);
+        // Its caller may give up, and the command then still takes memory.
+        Futures.onDone(result, runtime.admission().count(Admission.CALL_BYTES)::close);
         Consumer<Throwable> fail = error -> runtime.loop().execute(() -> {
             if (unanswered.remove(pending)) {
                 result.completeExceptionally(classifyAndReact(error));
@@ -102,25 +115,31 @@ final class ScriptRunner {
     private RuntimeException classifyAndReact(Throwable error) {
         RuntimeException classified = RedisErrors.classify(error, lettuce.isCluster());
         if (classified instanceof TransientFailure) {
-            lastFailure = String.valueOf(classified.getMessage());
-            if (runtime.loop().now() - quietUntil >= 0) {
-                quietUntil = runtime.loop().now() + WARNING_PAUSE;
-                LOG.warn("Redis is unavailable, and Baton keeps trying: {}", lastFailure);
-            }
+            noteFailure(String.valueOf(classified.getMessage()));
             String code = RedisErrors.code(error);
             if (code.isEmpty()) {
                 lettuce.refreshTopology(runtime.loop());
-            } else if (code.equals("READONLY") && !lettuce.isCluster()) {
+            } else if (code.equals("READONLY") && !lettuce.isCluster() && connection != null && connection.isDone()) {
                 reconnect();
             }
         }
         return classified;
     }
 
-    /** The server has become a replica, and its name may lead to the new master by now. */
+    /** Keeps the reason for messages, and logs it now and then. */
+    TransientFailure noteFailure(String why) {
+        lastFailure = why;
+        if (runtime.loop().now() - quietUntil >= 0) {
+            quietUntil = runtime.loop().now() + WARNING_PAUSE;
+            LOG.warn("Redis is unavailable, and Baton keeps trying: {}", why);
+        }
+        return new TransientFailure(why);
+    }
+
+    /** The server is no longer the master, and its name may lead to the new master by now. */
     private void reconnect() {
-        if (connection != null && connection.isDone()) {
-            Futures.onDone(connection, old -> Futures.logFailure(old.handle().closeAsync()), error -> {});
+        if (connection != null) {
+            Futures.onDone(connection, old -> LettuceClient.close(old.handle()), error -> {});
             connection = null;
         }
     }
@@ -148,7 +167,7 @@ final class ScriptRunner {
     /** As {@link #retrying}, for a caller who blocks. The retries stop when that caller gives up. Not on the loop. */
     <R> R await(Supplier<CompletableFuture<R>> call, Deadline deadline, String failure) throws InterruptedException {
         CompletableFuture<R> result = new CompletableFuture<>();
-        runtime.loop().execute(() -> retrying(call, result, newRetry()));
+        runtime.admit(deadline, "Redis", () -> retrying(call, result, newRetry()));
         try {
             return deadline.valueOf(
                     result, () -> new DeadlineExceededException(failure + " within " + deadline + ": " + lastFailure));
@@ -201,6 +220,9 @@ final class ScriptRunner {
 
     CompletableFuture<Void> close() {
         closed = true;
+        if (sentinel != null) {
+            sentinel.close();
+        }
         List<Pending> cut = List.copyOf(unanswered);
         unanswered.clear();
         cut.forEach(pending -> pending.future().completeExceptionally(closedError()));

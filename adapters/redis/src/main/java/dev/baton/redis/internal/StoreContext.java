@@ -2,6 +2,7 @@ package dev.baton.redis.internal;
 
 import dev.baton.queues.internal.Engine;
 import dev.baton.queues.internal.QueueRuntime;
+import dev.baton.session.internal.client.Admission;
 import dev.baton.session.internal.runtime.CallbackPool;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Futures;
@@ -24,17 +25,28 @@ public final class StoreContext {
     final ScriptRunner scripts;
     final WakeUps wakeUps;
     final Duration claimTimeout;
+    final String clientName;
+    /** Null unless puts wait for replicas. */
+    final @Nullable ReplicaWaits replicas;
     /** The engines that may have something to finish when the store closes. On the loop. */
     final Set<RedisEngine> active = new LinkedHashSet<>();
 
     private final CallbackPool callbacks;
     final QueueRuntime runtime;
 
-    public StoreContext(LettuceClient lettuce, Duration claimTimeout, @Nullable Executor executor, Meters meters) {
+    public StoreContext(
+            LettuceClient lettuce,
+            Duration claimTimeout,
+            String clientName,
+            int replicaCount,
+            @Nullable Executor executor,
+            Meters meters) {
         this.claimTimeout = claimTimeout;
+        this.clientName = clientName;
         callbacks = new CallbackPool(executor);
-        runtime = new QueueRuntime(loop, callbacks, new Random(), meters);
+        runtime = new QueueRuntime(loop, callbacks, new Random(), meters, new Admission(callbacks));
         scripts = new ScriptRunner(runtime, lettuce);
+        replicas = replicaCount == 0 ? null : new ReplicaWaits(scripts, lettuce, replicaCount);
         wakeUps = new WakeUps(loop, scripts, lettuce, claimTimeout);
     }
 

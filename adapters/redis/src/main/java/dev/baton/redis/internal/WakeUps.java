@@ -44,13 +44,13 @@ final class WakeUps {
         return id + "-" + ++names;
     }
 
-    /** Returns a new worker's name. */
-    String register(Runnable onWakeUp) {
+    /** Returns a new worker's {@link WorkerName name}. */
+    String register(String suffix, Runnable onWakeUp) {
         if (!started) {
             started = true;
             subscribe();
         }
-        String name = newName();
+        String name = newName() + suffix;
         workers.put(name, onWakeUp);
         return name;
     }

@@ -1,7 +1,7 @@
 -- Returns the time of death and the record of the dead letters that are named, or of the first few if they are large.
 -- One that is gone has the time 0.
 local reply, bytes, since = {}, 0, kept_since()
-for at = 4, #ARGV do
+for at = OWN, #ARGV do
   if bytes >= BYTES then
     break
   end

@@ -1,6 +1,7 @@
--- Returns the ready, in-flight, delayed and dead items, and the milliseconds for which the first ready one has waited.
+-- Returns the ready, in-flight, delayed and dead items, the milliseconds for which the first ready one has waited, and
+-- whether the partition is paused.
 local count = count_entries()
-local paused = count.resumes_at > now and 1 or 0
+local backing_off = count.resumes_at > now and 1 or 0
 
 local oldest = now
 local function consider(entry)
@@ -9,24 +10,19 @@ local function consider(entry)
   end
 end
 
-for _, group in ipairs(redis.call('XINFO', 'GROUPS', items)) do
-  local info = {}
-  for i = 1, #group, 2 do
-    info[group[i]] = group[i + 1]
+for _, stream in ipairs(streams) do
+  consider(redis.call('XRANGE', stream, start_of_fresh(stream), '+', 'COUNT', 1)[1])
+  consider(redis.call('XPENDING', stream, GROUP, '-', '+', 1, ORPHANED)[1])
+  if backing_off == 0 then
+    consider(redis.call('XPENDING', stream, GROUP, '-', '+', 1, RETURNED)[1])
   end
-  if info.name == GROUP then
-    consider(redis.call('XRANGE', items, '(' .. info['last-delivered-id'], '+', 'COUNT', 1)[1])
-  end
-end
-consider(redis.call('XPENDING', items, GROUP, '-', '+', 1, ORPHANED)[1])
-if paused == 0 then
-  consider(redis.call('XPENDING', items, GROUP, '-', '+', 1, RETURNED)[1])
 end
 
 return {
-  count.fresh + count.returned + count.orphaned - paused,
+  count.fresh + count.returned + count.orphaned - backing_off,
   count.held,
-  redis.call('ZCARD', delayed) + paused,
+  redis.call('ZCARD', delayed) + backing_off,
   redis.call('ZCOUNT', dead, kept_since(), '+inf'),
   now - oldest,
+  paused and 1 or 0,
 }
