@@ -86,6 +86,8 @@ class ArchitectureTest {
             names = {"REGISTRY", "CLI"})
     void noOtherModuleNeedsJackson(Part part) {
         noClasses()
+                .that()
+                .doNotHaveFullyQualifiedName("dev.baton.queues.JsonCodec")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("..jackson..")

@@ -5,7 +5,7 @@ import java.util.Optional;
 
 /** A consumer, or a queue instance that polls, as the store knows it. Immutable, and not for users to implement. */
 public interface ConsumerInfo {
-    /** Its name in the store. It gets a new one when it loses its claims. */
+    /** Its name in the store. It may get a new one when it loses its claims. */
     String id();
 
     /** The process that it runs in. Empty for a client of Baton 0.1, which does not say. */

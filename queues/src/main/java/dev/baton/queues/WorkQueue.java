@@ -115,6 +115,7 @@ public interface WorkQueue<T> extends AutoCloseable {
      * so a program that does nothing else must wait, as for {@link QueueConsumer#whenStopped}.
      *
      * @param concurrency how many handlers may run at a time, from 1 to 10,000
+     * @throws LimitExceededException if this instance has 10,000 consumers
      */
     QueueConsumer consume(int concurrency, Handler<T> handler);
 

@@ -11,7 +11,6 @@ import dev.baton.queues.SettingsUpdate;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.internal.runtime.Deadline;
-import dev.baton.session.internal.runtime.Loop;
 import dev.baton.session.internal.runtime.Text;
 import java.time.Duration;
 import java.util.List;
@@ -26,13 +25,13 @@ final class CheckedControl implements QueueControl {
     private static final int LARGEST_PEEK = 10_000;
 
     private final EngineQueue<?> queue;
-    private final Loop loop;
+    private final QueueRuntime runtime;
     private final Engine engine;
     private final String path;
 
-    CheckedControl(EngineQueue<?> queue, Loop loop, Engine engine, String path) {
+    CheckedControl(EngineQueue<?> queue, QueueRuntime runtime, Engine engine, String path) {
         this.queue = queue;
-        this.loop = loop;
+        this.runtime = runtime;
         this.engine = engine;
         this.path = path;
     }
@@ -125,7 +124,7 @@ final class CheckedControl implements QueueControl {
     private BlockingRead begin(Duration timeout) throws InterruptedException {
         queue.checkOpen();
         Deadline.checkInterrupt();
-        BlockingRead read = new BlockingRead(loop, path, Deadline.after(timeout));
+        BlockingRead read = new BlockingRead(runtime, path, Deadline.after(timeout));
         read.await(engine.whenReachable());
         return read;
     }

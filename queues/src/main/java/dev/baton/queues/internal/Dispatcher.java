@@ -8,6 +8,7 @@ import dev.baton.queues.Codec;
 import dev.baton.session.BatonException;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Loop;
+import dev.baton.session.internal.runtime.RateLimitedLog;
 import dev.baton.session.internal.runtime.Text;
 import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
@@ -16,6 +17,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,9 +39,16 @@ abstract class Dispatcher<T> implements ItemSink {
 
     private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
     private static final long WAITING_BYTES = 8 << 20;
+    private static final Duration EXIT_CHECK = Duration.ofMillis(250);
 
     /** What a queue instance gives each of its consumers. */
-    record Context<T>(QueueRuntime runtime, QueueOptions options, Codec<T> codec, Engine engine, QueueMeters meters) {}
+    record Context<T>(
+            QueueRuntime runtime,
+            QueueOptions options,
+            Codec<T> codec,
+            Engine engine,
+            QueueMeters meters,
+            RateLimitedLog log) {}
 
     private record Waiting(ClaimedItem claimed, long since) {}
 
@@ -51,6 +60,7 @@ abstract class Dispatcher<T> implements ItemSink {
     final CompletableFuture<Void> ended = new CompletableFuture<>();
 
     private final Deque<Waiting> waiting = new ArrayDeque<>();
+    private final AtomicBoolean stopQueued = new AtomicBoolean();
     private long waitingBytes;
     private volatile boolean stopping;
     private @Nullable ItemSource source;
@@ -182,10 +192,30 @@ abstract class Dispatcher<T> implements ItemSink {
             // A copy, since a retry stores the original again.
             return requireNonNull(context.codec().decode(claimed.item().bytes().clone()), "The codec returned null");
         } catch (Throwable e) {
-            Failure failure = Failure.ofDecoding(e);
+            Failure failure = logged(claimed, Failure.ofDecoding(e));
             loop.execute(() -> failed(claimed, failure, stored -> {}));
             return null;
         }
+    }
+
+    /** Logs a failure, unless the attempt has had its outcome. Printing an exception runs users' code, so that is not for the loop. */
+    final Failure logged(DeliveryAttempt<T> attempt, Failure failure) {
+        return attempt.over ? failure : logged(attempt.claimed, failure);
+    }
+
+    private Failure logged(ClaimedItem claimed, Failure failure) {
+        if (failure.kind() != Failure.Kind.POSTPONED) {
+            Item item = claimed.item();
+            context.log()
+                    .warn(
+                            "Attempt {} at item {} of {} failed: {}",
+                            item.attempts() + 1,
+                            item.id(),
+                            context.options().path(),
+                            Text.quote(failure.error()),
+                            failure.thrown());
+        }
+        return failure;
     }
 
     /** On any thread. */
@@ -197,7 +227,7 @@ abstract class Dispatcher<T> implements ItemSink {
         if (limit != null) {
             attempt.timeLimit = loop.schedule(Deadline.nanos(limit), () -> {
                 Failure late = Failure.of("Not handled within the limit of " + Text.of(limit), Failure.Kind.ORDINARY);
-                if (conclude(attempt, late, stored -> {})) {
+                if (conclude(attempt, logged(attempt, late), stored -> {})) {
                     takenBack(attempt);
                 }
             });
@@ -227,11 +257,12 @@ abstract class Dispatcher<T> implements ItemSink {
         boolean postponed = failure.kind() == Failure.Kind.POSTPONED;
         int used = item.attempts() + (postponed ? 0 : 1);
         if (failure.kind() == Failure.Kind.FINAL || (!postponed && used >= settings.maxAttempts())) {
-            LOG.warn(
-                    "Item {} of {} becomes a dead letter: {}",
-                    item.id(),
-                    context.options().path(),
-                    Text.quote(failure.error()));
+            context.log()
+                    .warn(
+                            "Item {} of {} becomes a dead letter: {}",
+                            item.id(),
+                            context.options().path(),
+                            Text.quote(failure.error()));
             claimed.deadLetter(failure.forDeadLetter(), counting(context.meters().dead, done));
             return;
         }
@@ -259,7 +290,11 @@ abstract class Dispatcher<T> implements ItemSink {
     /** On any thread. */
     public final void stop() {
         stopping = true;
+        if (stopQueued.getAndSet(true)) {
+            return;
+        }
         loop.execute(() -> {
+            stopQueued.set(false);
             stopping(failure);
             releaseWaiting();
             progress();
@@ -304,6 +339,11 @@ abstract class Dispatcher<T> implements ItemSink {
         return false;
     }
 
+    /** Whether all the handlers that it still runs are inside {@code System.exit}, and so will never return. */
+    boolean isStuckInExit() {
+        return false;
+    }
+
     /** Stops them and waits, as {@link dev.baton.queues.QueueConsumer#close} promises. Not on the loop. */
     static void closeAll(List<? extends Dispatcher<?>> consumers) {
         consumers.forEach(Dispatcher::stop);
@@ -313,11 +353,21 @@ abstract class Dispatcher<T> implements ItemSink {
         }
         try {
             for (Dispatcher<?> consumer : consumers) {
-                Deadline.never().await(consumer.drained);
-                Deadline.after(EngineQueue.CLOSE_LIMIT).await(consumer.ended);
+                consumer.awaitEnd();
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    private void awaitEnd() throws InterruptedException {
+        while (!Deadline.after(EXIT_CHECK).await(drained)) {
+            if (isStuckInExit()) {
+                // Time for the outcomes of its other handlers to be stored.
+                Deadline.after(EXIT_CHECK).await(ended);
+                return;
+            }
+        }
+        Deadline.after(EngineQueue.CLOSE_LIMIT).await(ended);
     }
 }

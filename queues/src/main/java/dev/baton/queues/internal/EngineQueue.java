@@ -17,6 +17,7 @@ import dev.baton.session.InvalidInputException;
 import dev.baton.session.LimitExceededException;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.RateLimitedLog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -32,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 final class EngineQueue<T> implements WorkQueue<T> {
     /** How long closing waits for the store. */
     static final Duration CLOSE_LIMIT = Duration.ofSeconds(5);
+
+    private static final int MOST_CONSUMERS = 10_000;
 
     private final QueueRuntime runtime;
     private final String path;
@@ -52,8 +55,9 @@ final class EngineQueue<T> implements WorkQueue<T> {
         this.meters = new QueueMeters(runtime, path, this::count);
         this.outbox = new Outbox(runtime, path, this::putsWaiting, meters.puts::increment, meters.repeats::increment);
         this.engine = engines.create().apply(options, outbox);
-        this.control = new CheckedControl(this, runtime.loop(), engine, path);
-        this.context = new Dispatcher.Context<>(runtime, options, codec, engine, meters);
+        this.control = new CheckedControl(this, runtime, engine, path);
+        this.context = new Dispatcher.Context<>(
+                runtime, options, codec, engine, meters, new RateLimitedLog(WorkQueue.class, runtime.loop()::now));
     }
 
     private void putsWaiting() {
@@ -162,6 +166,10 @@ final class EngineQueue<T> implements WorkQueue<T> {
 
     private synchronized void register(Dispatcher<T> consumer) {
         checkOpen();
+        if (consumers.size() >= MOST_CONSUMERS) {
+            throw new LimitExceededException(this + " has " + MOST_CONSUMERS
+                    + " consumers that have not ended; raise one's concurrency instead");
+        }
         consumers.add(consumer);
         Futures.onDone(consumer.ended, () -> {
             synchronized (this) {
@@ -203,8 +211,8 @@ final class EngineQueue<T> implements WorkQueue<T> {
 
     private <R> R ask(Supplier<CompletableFuture<R>> question, Duration timeout) throws InterruptedException {
         checkOpen();
-        runtime.loop().execute(meters::queueUsed);
-        BlockingRead read = new BlockingRead(runtime.loop(), path, Deadline.after(timeout));
+        meters.queueUsed();
+        BlockingRead read = new BlockingRead(runtime, path, Deadline.after(timeout));
         read.await(engine.whenReachable());
         return read.run(question);
     }

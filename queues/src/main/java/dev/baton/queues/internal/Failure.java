@@ -17,7 +17,11 @@ import org.jspecify.annotations.Nullable;
  * @param delay the wait in place of the backoff
  */
 record Failure(
-        String error, String stack, Kind kind, @Nullable Duration delay) {
+        String error,
+        String stack,
+        Kind kind,
+        @Nullable Duration delay,
+        @Nullable Throwable thrown) {
     enum Kind {
         /** Uses an attempt, and the item is retried if it has another. */
         ORDINARY,
@@ -33,7 +37,7 @@ record Failure(
     private static final int LETTER_CHARS = 2_000;
 
     static Failure of(String error, Kind kind) {
-        return new Failure(error, "", kind, null);
+        return new Failure(error, "", kind, null, null);
     }
 
     /** The outermost of the two choices counts. This calls users' code, so it is not for the loop. */
@@ -56,19 +60,20 @@ record Failure(
         }
         for (Throwable each : chain) {
             if (each instanceof RetryLaterException later) {
-                return new Failure(error, stack, later.usesAttempt() ? Kind.ORDINARY : Kind.POSTPONED, later.delay());
+                return new Failure(
+                        error, stack, later.usesAttempt() ? Kind.ORDINARY : Kind.POSTPONED, later.delay(), thrown);
             } else if (each instanceof DoNotRetryException) {
-                return new Failure(error, stack, Kind.FINAL, null);
+                return new Failure(error, stack, Kind.FINAL, null, thrown);
             }
         }
-        return new Failure(error, stack, Kind.ORDINARY, null);
+        return new Failure(error, stack, Kind.ORDINARY, null, thrown);
     }
 
     /** What a codec threw. An {@link Error} is the process's trouble, and the item may be sound. */
     static Failure ofDecoding(Throwable thrown) {
         Failure failure = of(thrown);
         Kind kind = thrown instanceof Error ? Kind.ORDINARY : Kind.FINAL;
-        return new Failure("Cannot decode the item: " + failure.error, failure.stack, kind, null);
+        return new Failure("Cannot decode the item: " + failure.error, failure.stack, kind, null, thrown);
     }
 
     /** What an item that is retried keeps. */

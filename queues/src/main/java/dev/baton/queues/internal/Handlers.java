@@ -8,9 +8,12 @@ import dev.baton.queues.WorkQueue;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.internal.runtime.CallbackPool;
 import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.SystemExit;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,12 +27,13 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
     private static final long CLAIM_AHEAD_TIME = MILLISECONDS.toNanos(50);
 
     private static final int MAX_AHEAD = 2_000;
-    private static final ThreadLocal<@Nullable Object> RUNNING_FOR = new ThreadLocal<>();
 
     private final int concurrency;
     private final WorkQueue.@Nullable Handler<T> blocking;
     private final WorkQueue.@Nullable AsyncHandler<T> async;
     private final CompletableFuture<Void> usersView = new CompletableFuture<>();
+    private final CompletionStage<Void> whenStopped = usersView.minimalCompletionStage();
+    private final Set<Thread> runnerThreads = ConcurrentHashMap.newKeySet();
 
     // Under the lock.
     private int busySlots;
@@ -111,14 +115,14 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
         synchronized (this) {
             startingRunners--;
         }
-        RUNNING_FOR.set(this);
+        runnerThreads.add(Thread.currentThread());
         try {
             for (ClaimedItem claimed = takeOrEndRunner(); claimed != null; claimed = takeOrEndRunner()) {
                 dispatch();
                 handle(claimed);
             }
         } finally {
-            RUNNING_FOR.remove();
+            runnerThreads.remove(Thread.currentThread());
         }
     }
 
@@ -154,7 +158,7 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
         try {
             handler.handle(attempt);
         } catch (Throwable e) {
-            failure = Failure.of(e);
+            failure = logged(attempt, Failure.of(e));
         }
         attempt.exit();
         Failure outcome = failure;
@@ -171,9 +175,12 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
         begin(attempt);
         try {
             CompletionStage<?> stage = requireNonNull(handler.handle(attempt), "The handler returned null");
-            Futures.onDone(stage, value -> stageEnded(attempt, null), e -> stageEnded(attempt, Failure.of(e)));
+            Futures.onDone(
+                    stage,
+                    value -> stageEnded(attempt, null),
+                    e -> stageEnded(attempt, logged(attempt, Failure.of(e))));
         } catch (Throwable e) {
-            stageEnded(attempt, Failure.of(e));
+            stageEnded(attempt, logged(attempt, Failure.of(e)));
         }
     }
 
@@ -232,12 +239,20 @@ final class Handlers<T> extends Dispatcher<T> implements QueueConsumer {
 
     @Override
     public CompletionStage<Void> whenStopped() {
-        return usersView.minimalCompletionStage();
+        return whenStopped;
     }
 
     @Override
     boolean runsCaller() {
-        return equals(RUNNING_FOR.get());
+        return runnerThreads.contains(Thread.currentThread());
+    }
+
+    @Override
+    boolean isStuckInExit() {
+        long exiting = runnerThreads.stream().filter(SystemExit::isCalledBy).count();
+        synchronized (this) {
+            return exiting > 0 && unreported <= exiting;
+        }
     }
 
     @Override

@@ -19,6 +19,8 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.Predicate;
@@ -48,6 +50,10 @@ public final class Outbox {
     private final Deque<Put> waiting = new ArrayDeque<>();
     private CompletableFuture<Void> rested = CompletableFuture.completedFuture(null);
     private long bytes;
+    /** Of the puts that are over, and whose futures wait for the callback executor. */
+    private final AtomicLong unreportedBytes = new AtomicLong();
+
+    private final AtomicBoolean wakeQueued = new AtomicBoolean();
     private int withdrawn;
     private boolean closed;
     private volatile boolean full;
@@ -81,7 +87,7 @@ public final class Outbox {
             if (closed) {
                 throw closedError();
             }
-            if (bytes >= limit) {
+            if (bytes + unreportedBytes.get() >= limit) {
                 throw new LimitExceededException("The puts that wait for " + path + " take " + (BYTES >> 20)
                         + " MiB; let some finish before adding more");
             }
@@ -94,7 +100,16 @@ public final class Outbox {
             }
             rested = new CompletableFuture<>();
         }
-        runtime.loop().execute(wakeEngine);
+        wake();
+    }
+
+    private void wake() {
+        if (!wakeQueued.getAndSet(true)) {
+            runtime.loop().execute(() -> {
+                wakeQueued.set(false);
+                wakeEngine.run();
+            });
+        }
     }
 
     /** Adds the puts and waits for their results. Not on the loop. */
@@ -147,7 +162,7 @@ public final class Outbox {
         unsent.forEach(put -> put.result.cancel(false));
         if (!unsent.isEmpty() && isEmpty()) {
             // An engine that waits for room, or for a connection, can rest.
-            runtime.loop().execute(wakeEngine);
+            wake();
         }
     }
 
@@ -280,6 +295,7 @@ public final class Outbox {
         Queue<Put> exposed = new ConcurrentLinkedQueue<>();
         for (Put put : puts) {
             if (put.exposed) {
+                unreportedBytes.addAndGet(put.size() + OVERHEAD);
                 exposed.add(put);
             } else {
                 complete.accept(put);
@@ -299,6 +315,7 @@ public final class Outbox {
                     ? () -> {}
                     : runtime.loop().schedule(SECOND_TASK_AFTER, () -> completeExposed(left, complete));
             for (; put != null; put = left.poll()) {
+                unreportedBytes.addAndGet(-put.size() - OVERHEAD);
                 complete.accept(put);
             }
             secondTask.close();

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Hands items to the threads that poll one queue instance, first come first served. It claims nothing ahead. */
@@ -63,7 +64,7 @@ final class Pollers<T> extends Dispatcher<T> {
     private @Nullable ClaimedItem awaitItem(Deadline deadline, boolean waits) throws InterruptedException {
         Deadline.checkInterrupt();
         Caller caller = new Caller(new CompletableFuture<>());
-        loop.execute(() -> {
+        context.runtime().admit(deadline, context.options().path(), () -> {
             callers.add(caller);
             if (isStopping()) {
                 stop();
@@ -218,7 +219,7 @@ final class Pollers<T> extends Dispatcher<T> {
     }
 
     private final class Polled extends DeliveryAttempt<T> implements PolledDelivery<T> {
-        private boolean settledByCaller;
+        private final AtomicBoolean settledByCaller = new AtomicBoolean();
 
         Polled(ClaimedItem claimed, T item) {
             super(claimed, item, loop.now());
@@ -250,14 +251,14 @@ final class Pollers<T> extends Dispatcher<T> {
         }
 
         private void settle(@Nullable Failure failure, Deadline deadline) throws InterruptedException {
+            if (settledByCaller.getAndSet(true)) {
+                throw new GrantLostException(this + " is settled already", EndReason.RELEASED);
+            }
+            Failure outcome = failure == null ? null : logged(this, failure);
             CompletableFuture<Optional<BatonException>> refusal = new CompletableFuture<>();
             loop.execute(() -> {
-                if (conclude(this, failure, why -> refusal.complete(Optional.ofNullable(why)))) {
-                    settledByCaller = true;
+                if (conclude(this, outcome, why -> refusal.complete(Optional.ofNullable(why)))) {
                     takenBack(this);
-                } else if (settledByCaller) {
-                    refusal.complete(
-                            Optional.of(new GrantLostException(this + " is settled already", EndReason.RELEASED)));
                 } else {
                     refusal.complete(Optional.of(new GrantLostException(
                             this + " was taken back: its time ran out or its queue was closed",

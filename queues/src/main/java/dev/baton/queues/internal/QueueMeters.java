@@ -13,14 +13,19 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One queue instance's meters. The gauges cost requests, so they are kept fresh only while someone reads them. */
+/**
+ * One queue instance's meters. The gauges cost requests, so the items are counted about once for each scrape, and never while
+ * nobody scrapes. A scrape does not wait: it gets the last count, which is taken just ahead of it once scrapes are regular.
+ */
 final class QueueMeters {
-    private static final long REFRESH = SECONDS.toNanos(5);
-    private static final long FORGOTTEN_AFTER = MINUTES.toNanos(3);
+    private static final long FRESH_FOR = SECONDS.toNanos(5);
+    private static final long AHEAD_OF_SCRAPE = SECONDS.toNanos(2);
+    private static final long LONGEST_SCRAPE_PERIOD = MINUTES.toNanos(10);
 
     final Counter puts;
     final Counter repeats;
@@ -39,15 +44,20 @@ final class QueueMeters {
     private final Supplier<CompletableFuture<QueueStats>> source;
     private final List<Subscription> gauges;
     private volatile @Nullable QueueStats latest;
-    private long lastRead;
-    private boolean refreshing;
-    private boolean used;
+    private final AtomicBoolean scrapeQueued = new AtomicBoolean();
+    private volatile boolean used;
+    private long scrapedAt;
+    private long countedAt;
+    private Subscription nextCount = () -> {};
+    private boolean counting;
     private boolean closed;
 
     QueueMeters(QueueRuntime runtime, String path, Supplier<CompletableFuture<QueueStats>> source) {
         this.meters = runtime.meters();
         this.loop = runtime.loop();
         this.source = source;
+        scrapedAt = loop.now() - LONGEST_SCRAPE_PERIOD;
+        countedAt = scrapedAt;
         tags = meters.pathTag("queue", path);
         puts = meters.counter("baton.queue.puts", "Items stored", tags);
         repeats = meters.counter(
@@ -92,24 +102,42 @@ final class QueueMeters {
     }
 
     private double read(ToDoubleFunction<QueueStats> figure) {
-        loop.execute(() -> {
-            lastRead = loop.now();
-            if (!refreshing) {
-                refresh();
-            }
-        });
+        if (used && !scrapeQueued.getAndSet(true)) {
+            loop.execute(this::scraped);
+        }
         QueueStats stats = latest;
         return stats == null ? 0 : figure.applyAsDouble(stats);
     }
 
-    private void refresh() {
-        refreshing = used && !closed && loop.now() - lastRead < FORGOTTEN_AFTER;
-        if (refreshing) {
-            Futures.onDone(source.get().thenAccept(this::saw), () -> loop.schedule(REFRESH, this::refresh));
+    /** Readings that come close together are one scrape. */
+    private void scraped() {
+        scrapeQueued.set(false);
+        long period = loop.now() - scrapedAt;
+        if (period > FRESH_FOR) {
+            scrapedAt = loop.now();
+            nextCount.close();
+            if (period < LONGEST_SCRAPE_PERIOD) {
+                nextCount = loop.schedule(period - AHEAD_OF_SCRAPE, this::countUnlessFresh);
+            }
         }
+        countUnlessFresh();
     }
 
-    /** Until now a scrape sends nothing, since that would create a queue that was only built. On the loop. */
+    private void countUnlessFresh() {
+        if (counting || closed || loop.now() - countedAt < FRESH_FOR) {
+            return;
+        }
+        counting = true;
+        Futures.onDone(source.get(), this::counted, deletedOrDenied -> counted(null));
+    }
+
+    private void counted(@Nullable QueueStats stats) {
+        counting = false;
+        countedAt = loop.now();
+        latest = stats;
+    }
+
+    /** Until now a scrape sends nothing, since that would create a queue that was only built. */
     void queueUsed() {
         used = true;
     }
@@ -121,6 +149,7 @@ final class QueueMeters {
     /** On the loop. */
     void close() {
         closed = true;
+        nextCount.close();
         gauges.forEach(Subscription::close);
     }
 }

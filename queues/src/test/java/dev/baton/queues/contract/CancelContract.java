@@ -32,7 +32,7 @@ public abstract class CancelContract extends QueueFixture {
         assertThat(ids).allMatch(id -> id.matches("[0-9a-f]{24}"));
         assertThat(peek(queue, ItemState.DELAYED)).map(QueuedItem::id).containsExactly(ids.get(0), ids.get(2));
         queue.putAll(numbers(2), LONG);
-        assertThat(meters.get("baton.queue.cancels").counter().count()).isEqualTo(2);
+        assertThat(counted("baton.queue.cancels")).isEqualTo(2);
     }
 
     @Test

@@ -47,7 +47,7 @@ public abstract class ControlContract extends QueueFixture {
         assertThat(late.poll(SHORT)).isEmpty();
         assertThat(late.tryPoll(LONG)).isEmpty();
         assertThat(late.control().isPaused(LONG)).isTrue();
-        assertThat(meters.get("baton.queue.paused").gauge().value()).isOne();
+        assertThat(meters.get("baton.queue.paused").gauges()).anyMatch(gauge -> gauge.value() == 1);
         assertCounts(queue, 20, 0, 0, 0);
         late.close();
 

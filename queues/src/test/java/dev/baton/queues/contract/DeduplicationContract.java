@@ -55,8 +55,8 @@ public abstract class DeduplicationContract extends QueueFixture {
         assertThat(restarted.putIfAbsent("third", id("order 17/ü").withDelay(BRIEF), LONG))
                 .isEqualTo(new PutResult(first.id(), true));
         assertCounts(restarted, 0, 0, 0, 0);
-        assertThat(meters.get("baton.queue.repeats").counter().count()).isEqualTo(2);
-        assertThat(meters.get("baton.queue.puts").counter().count()).isOne();
+        assertThat(counted("baton.queue.repeats")).isEqualTo(2);
+        assertThat(counted("baton.queue.puts")).isOne();
     }
 
     @Test

@@ -76,10 +76,7 @@ public abstract class OutcomeContract extends QueueFixture {
 
         assertCounts(queue, 0, 0, 0, 0);
         assertThat(attempts).containsExactly(1, 1, 1, 1);
-        eventually(() -> assertThat(meters.get("baton.queue.deliveries")
-                        .tag("outcome", "postponed")
-                        .counter()
-                        .count())
+        eventually(() -> assertThat(counted("baton.queue.deliveries", "outcome", "postponed"))
                 .isEqualTo(3));
     }
 

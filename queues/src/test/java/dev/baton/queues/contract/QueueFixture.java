@@ -11,6 +11,7 @@ import dev.baton.queues.QueueConsumer;
 import dev.baton.queues.QueueStats;
 import dev.baton.queues.QueuedItem;
 import dev.baton.queues.WorkQueue;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.charset.StandardCharsets;
@@ -94,6 +95,13 @@ public abstract class QueueFixture {
 
     protected static String text(QueuedItem item) {
         return new String(item.bytes(), StandardCharsets.UTF_8);
+    }
+
+    /** The sum of a counter over all clients. */
+    protected final double counted(String name, String... tags) {
+        return meters.get(name).tags(tags).counters().stream()
+                .mapToDouble(Counter::count)
+                .sum();
     }
 
     /** Ready, in flight, delayed and dead. */

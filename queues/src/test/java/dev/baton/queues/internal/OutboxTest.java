@@ -16,7 +16,7 @@ class OutboxTest {
     private final SerialLoop loop = new SerialLoop();
     private final CallbackPool callbacks = new CallbackPool(null);
     private final Outbox outbox =
-            new Outbox(new QueueRuntime(loop, callbacks, new Random(1), null), "/q", () -> {}, n -> {}, () -> {});
+            new Outbox(new QueueRuntime(loop, callbacks, new Random(1), null, null), "/q", () -> {}, n -> {}, () -> {});
 
     @AfterEach
     void closeHost() {

@@ -4,6 +4,7 @@ import dev.baton.queues.internal.BlockingRead;
 import dev.baton.queues.internal.EngineDeadLetters;
 import dev.baton.queues.internal.Outbox;
 import dev.baton.queues.internal.Put;
+import dev.baton.queues.internal.QueueRuntime;
 import dev.baton.queues.internal.StoredDeadLetter;
 import dev.baton.queues.internal.zk.store.BucketReader;
 import dev.baton.queues.internal.zk.store.Layout;
@@ -135,7 +136,7 @@ final class ZooKeeperDeadLetters extends EngineDeadLetters<TimeIndex.Entry> {
     }
 
     private <R> R read(Function<QueueNodes, CompletableFuture<R>> work, Deadline deadline) throws InterruptedException {
-        BlockingRead read = new BlockingRead(core.loop(), layout.root(), deadline);
+        BlockingRead read = new BlockingRead(QueueRuntime.of(core), layout.root(), deadline);
         read.await(core.whenConnected());
         return read.run(() -> QueueNodes.onAnySession(core, layout, work));
     }

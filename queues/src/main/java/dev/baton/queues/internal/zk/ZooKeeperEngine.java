@@ -38,7 +38,7 @@ public final class ZooKeeperEngine implements Engine {
     }
 
     public static Factory on(Core core) {
-        QueueRuntime runtime = new QueueRuntime(core.loop(), core.callbacks(), core.random(), core.meters());
+        QueueRuntime runtime = QueueRuntime.of(core);
         return new Factory(runtime, (options, outbox) -> new ZooKeeperEngine(core, options, outbox));
     }
 

@@ -35,7 +35,7 @@ public final class Admission {
     private final LimitExceededException full = new LimitExceededException("The session has too many unfinished calls:"
             + " asynchronous ones may take " + (Limits.ASYNC_CALL_BYTES >> 20) + " MiB. Wait for some to complete");
 
-    Admission(Executor callbacks) {
+    public Admission(Executor callbacks) {
         this.callbacks = callbacks;
     }
 

@@ -46,7 +46,7 @@ final class DueItemMover extends MaintenanceTask {
     DueItemMover(QueueNodes queue, Setup setup, Consumer<BatonException> onError) {
         super(queue, onError);
         Core core = queue.core();
-        QueueRuntime runtime = new QueueRuntime(core.loop(), core.callbacks(), core.random(), core.meters());
+        QueueRuntime runtime = QueueRuntime.of(core);
         this.delayed = TimeIndex.delayed(layout);
         this.dueItems = new Outbox(runtime, layout.root(), this::append, count -> {}, () -> {});
         this.appender = new Appender(core, layout, setup, dueItems, false);
