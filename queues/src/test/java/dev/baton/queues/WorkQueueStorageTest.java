@@ -225,12 +225,12 @@ class WorkQueueStorageTest extends ZooKeeperFixture {
     void itemOfANewerFormatIsRefusedAndLeftAlone() throws Exception {
         WorkQueue<String> queue = queue();
         queue.put("x", LONG);
-        byte[] newer = "baton-item/2\nwho knows".getBytes(UTF_8);
+        byte[] newer = "baton-item/3\nwho knows".getBytes(UTF_8);
         zooKeeper.client().setData().forPath(path + FIRST_ITEM, newer);
 
         assertThatThrownBy(() -> queue.poll(LONG))
                 .isInstanceOf(IncompatibleException.class)
-                .hasMessageContaining("baton-item/2");
+                .hasMessageContaining("baton-item/3");
         assertThat(zooKeeper.client().getData().forPath(path + FIRST_ITEM)).isEqualTo(newer);
         assertThat(queue.stats(LONG).ready()).isOne();
     }
