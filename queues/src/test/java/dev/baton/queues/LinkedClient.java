@@ -6,19 +6,25 @@ import dev.baton.testkit.Link;
 import dev.baton.testkit.LocalZooKeeper;
 import dev.baton.testkit.SeenRequest;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.List;
 import java.util.concurrent.Future;
 
 /** A session behind its own link. */
 final class LinkedClient implements QueueClient {
     final Link link;
     final SessionManager session;
-    private final LocalZooKeeper zooKeeper;
     private final String path;
+    private LocalZooKeeper zooKeeper;
 
     LinkedClient(LocalZooKeeper zooKeeper, String path, MeterRegistry meters) {
+        this(zooKeeper.newLink(), path, meters);
         this.zooKeeper = zooKeeper;
+    }
+
+    /** For a server in another JVM. Such a client cannot {@link #crash}. */
+    LinkedClient(Link link, String path, MeterRegistry meters) {
         this.path = path;
-        this.link = zooKeeper.newLink();
+        this.link = link;
         this.session = SessionManager.builder(link.connectString())
                 .meterRegistry(meters)
                 .build();
@@ -35,6 +41,18 @@ final class LinkedClient implements QueueClient {
 
     static boolean isSettlement(SeenRequest request) {
         return request.isWrite() && request.paths().stream().anyMatch(each -> each.matches(".*/p\\d+/\\d+/\\d+"));
+    }
+
+    static boolean deletesBelow(SeenRequest request, String folder) {
+        return request.contains(SeenRequest.Kind.DELETE)
+                && request.paths().stream().anyMatch(each -> each.contains(folder + "/"));
+    }
+
+    /** What it has sent since the link's counts were reset, other than heartbeats. */
+    List<SeenRequest> sent() {
+        return link.requests().stream()
+                .filter(request -> !request.isHeartbeat())
+                .toList();
     }
 
     @Override

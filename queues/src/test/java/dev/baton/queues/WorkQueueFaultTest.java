@@ -134,7 +134,7 @@ class WorkQueueFaultTest extends ZooKeeperFixture {
         queue.stats(LONG);
 
         assertThat(client.link.requests())
-                .filteredOn(request -> request.kind() == SeenRequest.Kind.GET_DATA)
+                .filteredOn(request -> request.kind() == SeenRequest.Kind.MULTI_READ)
                 .filteredOn(request -> request.paths().contains(path))
                 .hasSize(1);
     }

@@ -8,6 +8,8 @@ import dev.baton.session.IncompatibleException;
 import dev.baton.session.SessionManager;
 import dev.baton.testkit.LocalZooKeeper;
 import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
@@ -33,13 +35,44 @@ class WorkQueueOwnServerTest {
     }
 
     @Test
+    void consumerGoesOnWhenTheEnsembleHasLostItsData() throws Exception {
+        try (LocalZooKeeper zooKeeper = LocalZooKeeper.start();
+                SessionManager session = SessionManager.builder(zooKeeper.connectString())
+                        .sessionTimeout(Duration.ofSeconds(3))
+                        .build()) {
+            WorkQueue<String> queue = WorkQueue.builder(session, "/mail", Codec.utf8())
+                    .partitions(3)
+                    .build();
+            Set<String> handled = ConcurrentHashMap.newKeySet();
+            queue.consume(1, delivery -> handled.add(delivery.item()));
+            for (int i = 0; i < 30; i++) {
+                queue.put("before", LONG);
+            }
+            zooKeeper.wipe();
+
+            await().atMost(LONG)
+                    .ignoreExceptions()
+                    .until(() -> zooKeeper
+                                    .client()
+                                    .getChildren()
+                                    .forPath("/mail/workers")
+                                    .size()
+                            == 1);
+            queue.put("after", LONG);
+            await().atMost(LONG).until(() -> handled.contains("after"));
+        }
+    }
+
+    @Test
     void emptyPollsAndShortLivedConsumersLeakNoWatchOrNode() throws Exception {
         try (LocalZooKeeper zooKeeper = LocalZooKeeper.start();
                 SessionManager session =
                         SessionManager.builder(zooKeeper.connectString()).build()) {
             for (int round = 0; round < 50; round++) {
-                try (WorkQueue<String> queue =
-                        WorkQueue.builder(session, "/mail", Codec.utf8()).build()) {
+                try (WorkQueue<String> queue = WorkQueue.builder(session, "/mail-" + round % 5, Codec.utf8())
+                        .capacity(9)
+                        .deduplicationWindow(LONG)
+                        .build()) {
                     queue.put("x", LONG);
                     queue.poll(LONG).orElseThrow().ack(LONG);
                     queue.consume(1, delivery -> {});
@@ -51,9 +84,7 @@ class WorkQueueOwnServerTest {
             await().atMost(LONG).untilAsserted(() -> {
                 assertThat(session.curator().getZookeeperClient().getZooKeeper().getEphemerals())
                         .isEmpty();
-                // At most one each stays on the ready signal, the delays and the list of workers, until it next
-                // changes.
-                assertThat(zooKeeper.watchCount()).isLessThanOrEqualTo(3);
+                assertThat(zooKeeper.watchCount()).isZero();
             });
         }
     }

@@ -58,6 +58,11 @@ public final class ItemIds {
         return HexFormat.fromHexDigitsToLong(id, 0, DUE_DIGITS);
     }
 
+    /** A delayed item's count, which rises by one from each of its outbox's to the next. */
+    public static long count(String id) {
+        return HexFormat.fromHexDigitsToLong(id, DUE_DIGITS, DUE_DIGITS + COUNT_DIGITS);
+    }
+
     /** A size that a delayed item's first record, with the engine's header, does not pass. */
     public static int sizeBound(String id) {
         return LEAST_SIZE << HexFormat.fromHexDigit(id.charAt(id.length() - 1));

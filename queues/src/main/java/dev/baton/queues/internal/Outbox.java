@@ -15,6 +15,7 @@ import dev.baton.session.internal.runtime.Futures;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -95,10 +96,11 @@ public final class Outbox {
                 waiting.add(put);
                 bytes += put.size() + OVERHEAD;
             }
-            if (!rested.isDone()) {
+            if (rested.isDone()) {
+                rested = new CompletableFuture<>();
+            } else if (!full || puts.stream().allMatch(put -> put.deduplicationId() == null)) {
                 return;
             }
-            rested = new CompletableFuture<>();
         }
         wake();
     }
@@ -211,6 +213,30 @@ public final class Outbox {
         return batch;
     }
 
+    /**
+     * For an engine that waits for room, which a repeat does not need: the waiting puts that have a de-duplication id and
+     * have not been given here before, oldest first. They stay in line. While it is full, each new one wakes the engine.
+     */
+    public synchronized List<Put> newWithIds(int maxCount) {
+        Deque<Put> unseen = new ArrayDeque<>();
+        for (Iterator<Put> newestFirst = waiting.descendingIterator(); newestFirst.hasNext(); ) {
+            Put put = newestFirst.next();
+            if (put.seenWhileFull) {
+                break;
+            }
+            unseen.addFirst(put);
+        }
+        List<Put> found = new ArrayList<>();
+        while (!unseen.isEmpty() && found.size() < maxCount) {
+            Put put = unseen.remove();
+            put.seenWhileFull = true;
+            if (put.stage == Put.Stage.WAITING && put.deduplicationId() != null) {
+                found.add(put);
+            }
+        }
+        return found;
+    }
+
     private synchronized boolean isEmpty() {
         return first() == null;
     }
@@ -258,6 +284,9 @@ public final class Outbox {
     /** Reports a put that stored nothing, because that item has its de-duplication id. */
     public void repeated(Put put, String firstId) {
         synchronized (this) {
+            if (put.stage == Put.Stage.OVER) {
+                return; // It was still waiting, and has been withdrawn.
+            }
             end(put);
             put.repeat = true;
         }

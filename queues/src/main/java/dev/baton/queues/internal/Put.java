@@ -30,6 +30,8 @@ public final class Put {
     /** Whether its de-duplication id was taken. Set before the result is. */
     boolean repeat;
 
+    boolean seenWhileFull;
+
     private final long size;
     private final long dueAt;
     private final @Nullable String source;
@@ -65,11 +67,6 @@ public final class Put {
 
     public Item item() {
         return item;
-    }
-
-    /** For an engine whose ids say where an item is. Only for a new item that it has taken, and on the loop. */
-    public void assignId(String id) {
-        item = item.withId(id);
     }
 
     /** When its delay ends, in milliseconds since the epoch, or zero if it has none. */

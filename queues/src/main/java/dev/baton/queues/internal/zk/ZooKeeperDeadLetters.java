@@ -23,6 +23,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -47,8 +48,7 @@ final class ZooKeeperDeadLetters extends EngineDeadLetters<TimeIndex.Entry> {
     protected List<StoredDeadLetter> oldest(int limit, Deadline deadline) throws InterruptedException {
         List<StoredDeadLetter> letters = new ArrayList<>();
         for (List<TimeIndex.Folder> period : periods(deadline)) {
-            for (List<TimeIndex.Entry> some :
-                    TimeIndex.inReads(entries(period, null, limit - letters.size(), deadline))) {
+            for (List<TimeIndex.Entry> some : inReads(entries(period, null, limit - letters.size(), deadline))) {
                 letters(some, deadline).forEach(letter -> letters.add(letter.getValue()));
             }
             if (letters.size() == limit) {
@@ -70,7 +70,7 @@ final class ZooKeeperDeadLetters extends EngineDeadLetters<TimeIndex.Entry> {
         for (int i = 0; i <= last; i++) {
             List<TimeIndex.Entry> entries =
                     i == last ? newest : entries(periods.get(i), id, Integer.MAX_VALUE, deadline);
-            for (List<TimeIndex.Entry> some : TimeIndex.inReads(entries)) {
+            for (List<TimeIndex.Entry> some : inReads(entries)) {
                 visitor.visit(some);
             }
             if (id == null || !entries.isEmpty()) {
@@ -111,10 +111,11 @@ final class ZooKeeperDeadLetters extends EngineDeadLetters<TimeIndex.Entry> {
     /** Those that are still there, each with its path. */
     private List<Map.Entry<String, StoredDeadLetter>> letters(List<TimeIndex.Entry> entries, Deadline deadline)
             throws InterruptedException {
-        Map<String, Request.Node> nodes = new BlockingClient(core, deadline).nodes(TimeIndex.paths(entries));
+        List<Optional<Request.Node>> nodes = read(queue -> queue.nodes(entries), deadline);
         List<Map.Entry<String, StoredDeadLetter>> letters = new ArrayList<>();
-        for (TimeIndex.Entry entry : entries) {
-            Request.Node node = nodes.get(entry.path());
+        for (int i = 0; i < entries.size(); i++) {
+            TimeIndex.Entry entry = entries.get(i);
+            Request.Node node = nodes.get(i).orElse(null);
             if (node != null) {
                 letters.add(Map.entry(
                         entry.path(), Records.letter(entry.path(), node, Instant.ofEpochMilli(entry.time()))));
@@ -132,7 +133,12 @@ final class ZooKeeperDeadLetters extends EngineDeadLetters<TimeIndex.Entry> {
     }
 
     private List<List<TimeIndex.Folder>> periods(Deadline deadline) throws InterruptedException {
-        return index.byPeriod(read(queue -> setup.open(queue).thenCompose(settings -> index.buckets(queue)), deadline));
+        // Below a queue that has yet to be created, there are no buckets.
+        return index.byPeriod(read(queue -> setup.find(queue).thenCompose(state -> index.buckets(queue)), deadline));
+    }
+
+    private List<List<TimeIndex.Entry>> inReads(List<TimeIndex.Entry> entries) {
+        return new QueueNodes(core.session(), layout).inReads(entries, TimeIndex.Entry::bytes);
     }
 
     private <R> R read(Function<QueueNodes, CompletableFuture<R>> work, Deadline deadline) throws InterruptedException {

@@ -11,16 +11,18 @@ import dev.baton.queues.internal.QueueOptions;
 import dev.baton.queues.internal.QueueRuntime;
 import dev.baton.queues.internal.Settings;
 import dev.baton.queues.internal.zk.consume.WorkerSupervisor;
+import dev.baton.queues.internal.zk.control.ZooKeeperControl;
 import dev.baton.queues.internal.zk.put.Appender;
 import dev.baton.queues.internal.zk.store.Layout;
 import dev.baton.queues.internal.zk.store.QueueNodes;
+import dev.baton.queues.internal.zk.store.QueueState;
 import dev.baton.queues.internal.zk.store.Setup;
 import dev.baton.session.internal.client.Core;
 import java.util.concurrent.CompletableFuture;
 
 /**
  * The work queue on ZooKeeper. Puts go to an {@link Appender}, and each consumer gets its items from a {@link
- * WorkerSupervisor}. Counts and dead letters are read on demand.
+ * WorkerSupervisor}. Operators' calls go to {@link ZooKeeperControl}.
  */
 public final class ZooKeeperEngine implements Engine {
     private final Core core;
@@ -28,13 +30,16 @@ public final class ZooKeeperEngine implements Engine {
     private final Setup setup;
     private final Appender appender;
     private final DeadLetters deadLetters;
+    private final ZooKeeperControl control;
 
     private ZooKeeperEngine(Core core, QueueOptions options, Outbox outbox) {
         this.core = core;
         this.layout = new Layout(options.path());
+        core.takeTurns(layout.root());
         this.setup = new Setup(options);
         this.appender = new Appender(core, layout, setup, outbox, true);
         this.deadLetters = new ZooKeeperDeadLetters(core, layout, setup, outbox);
+        this.control = new ZooKeeperControl(core, layout, setup);
     }
 
     public static Factory on(Core core) {
@@ -54,7 +59,7 @@ public final class ZooKeeperEngine implements Engine {
 
     @Override
     public CompletableFuture<Settings> open() {
-        return QueueNodes.onAnySession(core, layout, setup::open);
+        return QueueNodes.onAnySession(core, layout, queue -> setup.open(queue).thenApply(QueueState::settings));
     }
 
     @Override
@@ -69,16 +74,12 @@ public final class ZooKeeperEngine implements Engine {
 
     @Override
     public CompletableFuture<QueueStats> stats() {
-        return QueueNodes.onAnySession(
-                core,
-                layout,
-                queue -> setup.open(queue)
-                        .thenCompose(settings -> new ItemCounter(queue, layout, settings.storedPartitions()).take()));
+        return control.stats();
     }
 
     @Override
     public EngineControl control() {
-        throw new UnsupportedOperationException("control");
+        return control;
     }
 
     @Override

@@ -30,12 +30,16 @@ final class Claim {
     /** The consumer that holds it. */
     record Holder(
             QueueNodes queue,
-            Settings settings,
+            FollowedState state,
             ItemSink sink,
             PendingWrites pending,
             LeasedGrant grant,
             String id,
-            Listener listener) {}
+            Listener listener) {
+        Settings settings() {
+            return state.current().settings();
+        }
+    }
 
     interface Listener {
         /** There is a new pending write. */
@@ -83,10 +87,8 @@ final class Claim {
 
     /** Offers its items to the sink, or gives them all back if they are not wanted after all. */
     void start(boolean wanted) {
-        List<Op> ops = new ArrayList<>();
-        for (int deletedByHand = entries.size(); deletedByHand < range.size(); deletedByHand++) {
-            countFinished(ops);
-        }
+        int deletedByHand = range.size() - entries.size();
+        List<Op> ops = new ArrayList<>(holder.state().current().countFinished(deletedByHand));
         if (!wanted || entries.isEmpty()) {
             giveBack(range.from(), ops, range.crashes(), 0, stored -> {});
             return;
@@ -102,7 +104,7 @@ final class Claim {
         int end = ordered ? Math.min(offered + 1, entries.size()) : entries.size();
         while (offered < end) {
             Entry entry = entries.get(offered++);
-            if (!entry.isValid() && ordered) {
+            if (ordered && (!entry.isValid() || holder.state().current().paused())) {
                 entry.release();
             } else if (!entry.readable) {
                 holder.sink().deadLetter(entry, Records.NOT_AN_ITEM);
@@ -128,7 +130,7 @@ final class Claim {
     }
 
     /** Returns the items from this offset on, and shortens the claim's node to those before it. */
-    private void giveBack(int from, List<Op> ops, int crashes, long notBefore, ClaimedItem.Done done) {
+    private void giveBack(int from, List<Op> ops, int crashes, long waitMillis, ClaimedItem.Done done) {
         List<Integer> offsets = new ArrayList<>();
         while (!entries.isEmpty() && entries.get(entries.size() - 1).offset >= from) {
             Entry last = entries.remove(entries.size() - 1);
@@ -137,8 +139,9 @@ final class Claim {
                 offsets.add(0, last.offset);
             }
         }
+        long notBefore = waitMillis == 0 ? 0 : now() + waitMillis;
         for (ItemRange part : range.part(from, range.to(), crashes, notBefore).holding(offsets)) {
-            ops.add(QueueNodes.create(layout.returned(part), Op.NO_DATA));
+            ops.add(QueueNodes.create(layout.returned(part), Backoffs.record(waitMillis, holder.settings())));
         }
         ops.add(layout.signalReady());
         if (unsettled > 0) {
@@ -171,9 +174,11 @@ final class Claim {
     }
 
     private void countFinished(List<Op> ops) {
-        if (holder.settings().capacity().isPresent()) {
-            ops.add(Layout.touch(layout.finished()));
-        }
+        ops.addAll(holder.state().current().countFinished(1));
+    }
+
+    private long now() {
+        return holder.queue().core().loop().wallMillis();
     }
 
     private final class Entry implements ClaimedItem {
@@ -229,14 +234,13 @@ final class Claim {
             if (!maySettle(done)) {
                 return;
             }
-            long due = now() + delayMillis;
             byte[] record = Records.item(next);
             List<Op> ops = new ArrayList<>();
             if (ordered) {
                 ops.add(Op.setData(path, record, Op.ANY_VERSION));
-                giveBack(offset, ops, 0, due, done);
+                giveBack(offset, ops, 0, delayMillis, done);
             } else {
-                ops.add(holder.pending().delayed.file(holder.queue(), due, item.id(), record, -1));
+                ops.add(holder.pending().delayed.file(holder.queue(), now() + delayMillis, item.id(), record, -1));
                 ops.add(Layout.touch(layout.delayed()));
                 remove(ops, done);
             }
@@ -268,10 +272,6 @@ final class Claim {
             settled = true;
             unsettled--;
             record(ops, done);
-        }
-
-        private long now() {
-            return holder.queue().core().loop().wallMillis();
         }
     }
 }

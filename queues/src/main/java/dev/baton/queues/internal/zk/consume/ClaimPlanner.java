@@ -10,13 +10,14 @@ import dev.baton.queues.internal.zk.store.Layout;
 import dev.baton.queues.internal.zk.store.QueueNodes;
 import dev.baton.queues.internal.zk.store.Records;
 import dev.baton.queues.internal.zk.store.Segments;
-import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.Result;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -27,25 +28,34 @@ import org.apache.zookeeper.KeeperException.Code;
  * trip. Ranges that were returned come first. Items that were never claimed are taken by advancing their partition's
  * cursor at the version that was read, so only one consumer can get them.
  *
+ * <p>Levels of priority are stored as partitions, and a level is planned only once all above it are known to be used up.
+ *
  * <p>An ordered partition must have at most one claim, and that of its oldest items. A look reads the cursors, then the
  * claims, then the returned ranges, and every claim of an ordered partition writes its cursor. So if the transaction
  * applies, nobody has claimed since the cursor was read. A claim that was open then has shown up in one of the two
  * listings, unless all its items were finished. On the loop.
  */
 final class ClaimPlanner {
-    private static final int READ_BYTES = 8 << 20;
+    /** A claim takes no more than this many reads, so that on a slow link it soon starts and leaves items for others. */
+    private static final int READS_PER_CLAIM = 2;
     /** An ordered range is short, so that a consumer soon gets round to the other partitions. */
     private static final int ORDERED_RANGE = 32;
 
+    /** A range to claim, and a size that none of its items passes. */
+    record Planned(ItemRange range, int itemBytes, boolean fresh) {}
+
     /** What a look found. With no ranges, there is nothing to claim now. */
     static final class Plan {
-        final List<ItemRange> ranges = new ArrayList<>();
+        final List<Planned> ranges = new ArrayList<>();
         final List<Op> ops = new ArrayList<>();
-        /** When the first backoff ends, in milliseconds since the epoch. */
-        long dueAt = Long.MAX_VALUE;
+        int items;
+        /** An upper bound. */
+        long bytes;
+        /** Until the first backoff ends. */
+        long waitMillis = Long.MAX_VALUE;
         /** Items of a dead consumer were passed over, since this consumer holds one such item already. */
         boolean leftSuspects;
-        /** One for each partition whose outdated segment was read. Each is done once the right segment is known. */
+        /** One for each segment that was outdated or unknown. Each is done once the next look can do better. */
         private final List<CompletableFuture<?>> corrections = new ArrayList<>();
     }
 
@@ -57,18 +67,26 @@ final class ClaimPlanner {
 
     private final QueueNodes queue;
     private final Layout layout;
-    private final Settings settings;
+    private final FollowedState state;
+    private final boolean ordered;
+    private final Backoffs backoffs;
     private final ItemSink sink;
     private final String owner;
     /** For each partition, a segment such that all items of earlier ones have been claimed. */
     private final long[] segments;
 
+    /** The item sizes that the segments of the last few returned ranges declare. */
+    private final Map<String, Integer> itemBytes = new HashMap<>();
+
     private int nextPartition;
 
-    ClaimPlanner(QueueNodes queue, Settings settings, ItemSink sink, String owner) {
+    ClaimPlanner(QueueNodes queue, FollowedState state, ItemSink sink, String owner) {
         this.queue = queue;
         this.layout = queue.layout();
-        this.settings = settings;
+        Settings settings = state.current().settings();
+        this.state = state;
+        this.ordered = settings.isOrdered();
+        this.backoffs = new Backoffs(queue);
         this.sink = sink;
         this.owner = owner;
         this.segments = new long[settings.storedPartitions()];
@@ -85,7 +103,7 @@ final class ClaimPlanner {
         List<CompletableFuture<Boolean>> lost = new ArrayList<>();
         Supplier<?> signal = watchSignal ? sendOnce(new Request.Exists(layout.readySignal(), true), lost) : () -> true;
         Supplier<List<Result<Request.Node>>> heads = sendOnce(new Request.GetMany(paths), lost);
-        Supplier<List<ItemRange>> claims = settings.isOrdered() ? listOnce(layout.claims(), lost) : List::of;
+        Supplier<List<ItemRange>> claims = ordered ? listOnce(layout.claims(), lost) : List::of;
         Supplier<List<ItemRange>> returned = listOnce(layout.returned(), lost);
         return atOnce(lost, reply -> reply).thenCompose(losses -> {
             if (losses.contains(true)) {
@@ -95,11 +113,13 @@ final class ClaimPlanner {
             var unused = signal.get();
             Set<Integer> closed = new HashSet<>();
             claims.get().forEach(range -> closed.add(range.partition()));
-            List<ItemRange> ranges = returned.get();
-            Plan plan = plan(new View(heads.get(), closed, ranges), demand.get());
-            boolean looksAgain = plan.ranges.isEmpty() && !plan.corrections.isEmpty();
-            return atOnce(plan.corrections, step -> step.thenApply(result -> true))
-                    .thenCompose(corrected -> looksAgain ? look(watchSignal, demand) : done(plan));
+            View view = new View(heads.get(), closed, returned.get());
+            return backoffs.see(view.returned(), state.current().settings()).thenCompose(seen -> {
+                Plan plan = plan(view, demand.get());
+                boolean looksAgain = plan.ranges.isEmpty() && !plan.corrections.isEmpty();
+                return atOnce(plan.corrections, step -> step.thenApply(result -> true))
+                        .thenCompose(corrected -> looksAgain ? look(watchSignal, demand) : done(plan));
+            });
         });
     }
 
@@ -110,8 +130,7 @@ final class ClaimPlanner {
      * @return the answer, to be asked for once that future is done
      */
     private <T> Supplier<T> sendOnce(Request<T> request, List<CompletableFuture<Boolean>> lost) {
-        CompletableFuture<Result<T>> reply = new CompletableFuture<>();
-        queue.session().send(request, reply::complete);
+        CompletableFuture<Result<T>> reply = queue.askOnce(request);
         lost.add(reply.thenApply(result -> result.is(Code.CONNECTIONLOSS)));
         return () -> queue.needed(request, reply.join());
     }
@@ -123,60 +142,118 @@ final class ClaimPlanner {
 
     private Plan plan(View view, Demand demand) {
         Plan plan = new Plan();
-        if (demand.amount() <= 0) {
-            return plan;
-        }
-        int rangeLength = settings.isOrdered() ? Math.min(1 + sink.lookahead(), ORDERED_RANGE) : demand.amount();
-        for (ItemRange range : view.returned()) {
-            // Only the oldest range of an ordered partition may go, and nothing fresh may pass it.
-            if (settings.isOrdered() && !view.closed().add(range.partition())) {
-                continue;
-            }
-            if (range.notBefore() > queue.core().loop().wallMillis()) {
-                plan.dueAt = Math.min(plan.dueAt, range.notBefore());
-            } else if (range.isSuspect() && !demand.takesSuspect()) {
-                plan.leftSuspects = true;
+        if (demand.amount() > 0) {
+            plan.ops.add(state.current().guard());
+            if (ordered) {
+                planPartitions(plan, view, demand);
             } else {
-                takeReturned(plan, view, range, range.isSuspect() ? 1 : rangeLength);
-                return plan;
-            }
-        }
-        int bytesLeft = READ_BYTES;
-        int first = nextPartition;
-        for (int i = 0; i < segments.length && plan.ranges.size() < demand.amount() && bytesLeft > 0; i++) {
-            int partition = (first + i) % segments.length;
-            if (!view.closed().contains(partition)) {
-                bytesLeft -= takeFresh(plan, view, partition, rangeLength, bytesLeft);
+                planLevels(plan, view, demand);
             }
         }
         return plan;
     }
 
+    private void planPartitions(Plan plan, View view, Demand demand) {
+        int rangeLength = Math.min(1 + sink.lookahead(), ORDERED_RANGE);
+        for (ItemRange range : view.returned()) {
+            // Only the oldest range of an ordered partition may go, and nothing fresh may pass it.
+            if (view.closed().add(range.partition()) && mayTake(plan, range, demand)) {
+                takeReturned(plan, view, range, rangeLength);
+                return;
+            }
+        }
+        int first = nextPartition;
+        for (int i = 0; i < segments.length && plan.ranges.size() < demand.amount() && hasRoom(plan); i++) {
+            int partition = (first + i) % segments.length;
+            if (!view.closed().contains(partition)) {
+                takeFresh(plan, view, partition, rangeLength);
+            }
+        }
+    }
+
+    private void planLevels(Plan plan, View view, Demand demand) {
+        for (int level = segments.length - 1; level >= 0; level--) {
+            int wanted = demand.amount() - plan.items;
+            for (ItemRange range : view.returned()) {
+                if (range.partition() == level && mayTake(plan, range, demand)) {
+                    takeReturned(plan, view, range, wanted);
+                    return;
+                }
+            }
+            if (!takeFresh(plan, view, level, wanted) || plan.items == demand.amount() || !hasRoom(plan)) {
+                return;
+            }
+        }
+    }
+
+    private boolean mayTake(Plan plan, ItemRange range, Demand demand) {
+        long wait = backoffs.left(range);
+        if (wait > 0) {
+            plan.waitMillis = Math.min(plan.waitMillis, wait);
+            return false;
+        }
+        boolean isOneSuspectTooMany = range.isSuspect() && !demand.takesSuspect();
+        plan.leftSuspects |= isOneSuspectTooMany;
+        return !isOneSuspectTooMany;
+    }
+
+    private boolean hasRoom(Plan plan) {
+        return plan.bytes < claimBytes();
+    }
+
+    /** How many of so many items fit the plan. At least one does. */
+    private int fitting(Plan plan, int items, int bytesEach) {
+        return (int)
+                Math.max(1, Math.min(Math.min(items, ItemRange.MAX_ITEMS), (claimBytes() - plan.bytes) / bytesEach));
+    }
+
+    private long claimBytes() {
+        return Math.min(
+                ItemRange.MAX_BYTES, (long) READS_PER_CLAIM * queue.session().replyBudget());
+    }
+
     private void takeReturned(Plan plan, View view, ItemRange range, int most) {
-        if (settings.isOrdered()) {
+        String segment = layout.segment(range.partition(), range.segment());
+        Integer bytesEach = itemBytes.get(segment);
+        if (bytesEach == null) {
+            plan.corrections.add(learnItemBytes(segment));
+            return;
+        }
+        if (ordered) {
             Request.Node head = head(view, range.partition());
             plan.ops.add(Op.setData(
                     layout.partition(range.partition()),
                     head.data(),
                     head.stat().getVersion()));
         }
-        int end = range.from() + Math.min(most, range.size());
+        int end = range.from() + (range.isSuspect() ? 1 : fitting(plan, Math.min(most, range.size()), bytesEach));
         plan.ops.add(Op.delete(layout.returned(range)));
         if (end < range.to()) {
             plan.ops.add(QueueNodes.create(layout.returned(range.part(end, range.to())), Op.NO_DATA));
         }
-        claim(plan, range.part(range.from(), end));
+        claim(plan, new Planned(range.part(range.from(), end), bytesEach, false));
     }
 
-    /** Plans to claim items at the cursor. Returns an upper bound of their size in bytes. */
-    private int takeFresh(Plan plan, View view, int partition, int most, int bytesLeft) {
+    private CompletableFuture<?> learnItemBytes(String segment) {
+        return queue.find(new Request.GetData(segment, false)).thenAccept(node -> {
+            if (itemBytes.size() > segments.length) {
+                itemBytes.clear();
+            }
+            int bytes =
+                    node.map(found -> Records.segment(segment, found.data())).orElse(Segments.LEAST_ITEM_BYTES);
+            itemBytes.put(segment, bytes);
+        });
+    }
+
+    /** Plans to claim items at the cursor. Gives true if the partition is known to have no more than those. */
+    private boolean takeFresh(Plan plan, View view, int partition, int most) {
         Request.Node head = head(view, partition);
         Records.Cursor cursor = Records.cursor(layout.partition(partition), head.data());
         long number = segments[partition];
         if (cursor.segment() > number) {
             segments[partition] = cursor.segment();
             plan.corrections.add(done(true));
-            return 0;
+            return false;
         }
         String path = layout.segment(partition, number);
         Result<Request.Node> read = view.nodes().get(2 * partition + 1);
@@ -184,26 +261,26 @@ final class ClaimPlanner {
                 queue.core().found(new Request.GetData(path, false), read).orElse(null);
         if (segment == null) {
             plan.corrections.add(skipRemoved(partition));
-            return 0;
+            return false;
         }
         int from = cursor.segment() == number ? cursor.offset() : 0;
         int available = Segments.created(segment.stat()) - from;
+        boolean sealed = Segments.isSealed(segment.stat());
         if (available <= 0) {
-            if (Segments.isSealed(segment.stat())) {
-                Futures.logFailure(Segments.removeIfFinished(queue, partition, segments[partition]++));
+            if (sealed) {
+                Segments.removeIfFinishedLater(queue, partition, segments[partition]++);
                 plan.corrections.add(done(true));
             }
-            return 0;
+            return !sealed;
         }
-        int itemBytes = Records.segment(path, segment.data());
-        int count =
-                Math.min(Math.min(available, most), Math.min(ItemRange.MAX_ITEMS, Math.max(1, bytesLeft / itemBytes)));
+        int bytesEach = Records.segment(path, segment.data());
+        int count = fitting(plan, Math.min(available, most), bytesEach);
         byte[] advanced = Records.cursor(new Records.Cursor(number, from + count));
         plan.ops.add(
                 Op.setData(layout.partition(partition), advanced, head.stat().getVersion()));
-        claim(plan, new ItemRange(partition, number, from, from + count, 0, 0));
+        claim(plan, new Planned(new ItemRange(partition, number, from, from + count, 0, 0), bytesEach, true));
         nextPartition = (partition + 1) % segments.length;
-        return count * itemBytes;
+        return count == available && !sealed;
     }
 
     private CompletableFuture<?> skipRemoved(int partition) {
@@ -220,8 +297,10 @@ final class ClaimPlanner {
         return queue.needed(request, view.nodes().get(2 * partition));
     }
 
-    private void claim(Plan plan, ItemRange range) {
-        plan.ops.add(QueueNodes.create(layout.claim(range, owner), Op.NO_DATA));
-        plan.ranges.add(range);
+    private void claim(Plan plan, Planned planned) {
+        plan.ops.add(QueueNodes.create(layout.claim(planned.range(), owner), Op.NO_DATA));
+        plan.ranges.add(planned);
+        plan.items += planned.range().size();
+        plan.bytes += (long) planned.range().size() * planned.itemBytes();
     }
 }

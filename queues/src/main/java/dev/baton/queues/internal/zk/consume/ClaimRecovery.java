@@ -11,6 +11,7 @@ import dev.baton.queues.internal.zk.store.Segments;
 import dev.baton.session.BatonException;
 import dev.baton.session.internal.runtime.Scope;
 import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Paths;
 import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.WatchKind;
 import java.util.ArrayList;
@@ -64,26 +65,30 @@ final class ClaimRecovery extends MaintenanceTask {
         if (range == null) {
             return done(true);
         }
-        return queue.nodes(range.paths(layout)).thenCompose(nodes -> {
-            List<Integer> left = IntStream.range(range.from(), range.to())
-                    .filter(offset -> nodes.get(offset - range.from()).isPresent())
-                    .boxed()
-                    .toList();
-            // In an ordered queue, only the first item that is left can have been running when the worker died.
-            int suspects = settings.isOrdered() ? Math.min(1, left.size()) : left.size();
-            List<ItemRange> parts = new ArrayList<>(
-                    range.part(range.from(), range.to(), range.crashes() + 1, 0).holding(left.subList(0, suspects)));
-            parts.addAll(range.holding(left.subList(suspects, left.size())));
-            List<Op> ops = new ArrayList<>(List.of(Op.delete(layout.claims() + "/" + name), layout.signalReady()));
-            parts.forEach(part -> ops.add(QueueNodes.create(layout.returned(part), Op.NO_DATA)));
-            Request.Write write = new Request.Write(ops);
-            return queue.ask(write).thenAccept(result -> {
-                // If the claim itself is gone, another consumer has returned it.
-                if (!result.is(Code.NONODE) || result.failedOp() > 0) {
-                    queue.needed(write, result);
-                }
-            });
-        });
+        // The listing costs the same however large the items are.
+        return queue.childrenIfAny(layout.segment(range.partition(), range.segment()))
+                .thenCompose(names -> {
+                    Set<String> stored = new HashSet<>(names);
+                    List<Integer> left = IntStream.range(range.from(), range.to())
+                            .filter(offset -> stored.contains(Paths.name(layout.item(range, offset))))
+                            .boxed()
+                            .toList();
+                    // In an ordered queue, only the first item that is left can have been running when the worker died.
+                    int suspects = settings.isOrdered() ? Math.min(1, left.size()) : left.size();
+                    List<ItemRange> parts = new ArrayList<>(range.part(range.from(), range.to(), range.crashes() + 1, 0)
+                            .holding(left.subList(0, suspects)));
+                    parts.addAll(range.holding(left.subList(suspects, left.size())));
+                    List<Op> ops =
+                            new ArrayList<>(List.of(Op.delete(layout.claims() + "/" + name), layout.signalReady()));
+                    parts.forEach(part -> ops.add(QueueNodes.create(layout.returned(part), Op.NO_DATA)));
+                    Request.Write write = new Request.Write(ops);
+                    return queue.ask(write).thenAccept(result -> {
+                        // If the claim itself is gone, another consumer has returned it.
+                        if (!result.is(Code.NONODE) || result.failedOp() > 0) {
+                            queue.needed(write, result);
+                        }
+                    });
+                });
     }
 
     /** A consumer may have died between finishing a segment and removing it. */

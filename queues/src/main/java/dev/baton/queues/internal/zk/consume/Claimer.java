@@ -2,23 +2,27 @@ package dev.baton.queues.internal.zk.consume;
 
 import static dev.baton.queues.internal.zk.store.Steps.atOnce;
 import static dev.baton.queues.internal.zk.store.Steps.done;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.baton.queues.internal.ItemSink;
+import dev.baton.queues.internal.zk.consume.ClaimPlanner.Planned;
 import dev.baton.queues.internal.zk.store.ItemRange;
 import dev.baton.queues.internal.zk.store.QueueNodes;
 import dev.baton.queues.internal.zk.store.Segments;
 import dev.baton.queues.internal.zk.store.WriterNode;
 import dev.baton.session.BatonException;
 import dev.baton.session.internal.runtime.Backoff;
-import dev.baton.session.internal.runtime.Futures;
-import dev.baton.session.internal.runtime.Loop;
 import dev.baton.session.internal.runtime.Retry;
 import dev.baton.session.internal.runtime.Scope;
 import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.WatchKind;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
@@ -32,25 +36,43 @@ import java.util.function.Function;
 final class Claimer implements Claim.Listener {
     private static final Backoff CONTENTION = new Backoff(Duration.ofMillis(1), Duration.ofMillis(50));
     private static final long SUSPECT_PAUSE_MILLIS = 250;
+    /** A claim of no more than this is read ahead, which saves a round trip and wastes little if another consumer wins. */
+    private static final int READ_AHEAD_BYTES = 16 << 10;
+
+    private record Read(ItemRange range, List<String> paths, List<Optional<Request.Node>> nodes) {}
 
     private final Worker worker;
+    private final WriterNode writer;
     private final QueueNodes queue;
     private final ClaimPlanner planner;
     private final Claim.Holder holder;
     private final LinePlace idle;
+    private final LinePlace maintenance;
     private final Retry contention;
+    private final QuotaRetry quota;
+    /** Those who wait to hear that there is nothing more to claim. */
+    private final Deque<CompletableFuture<Void>> asking = new ArrayDeque<>();
+
     private final Scope untilNextLook = new Scope();
     private boolean worthLooking = true;
     private int openClaims;
     private boolean hasSuspect;
 
-    Claimer(Worker worker, ClaimPlanner planner, Function<Claim.Listener, Claim.Holder> holderFor) {
+    Claimer(
+            Worker worker,
+            WriterNode writer,
+            ClaimPlanner planner,
+            LinePlace maintenance,
+            Function<Claim.Listener, Claim.Holder> holderFor) {
         this.worker = worker;
+        this.writer = writer;
         this.planner = planner;
+        this.maintenance = maintenance;
         this.holder = holderFor.apply(this);
         this.queue = holder.queue();
-        this.idle = new LinePlace(queue, queue.layout().idleLine(), this::watchSignal, worker::leave);
+        this.idle = new LinePlace(writer, queue.layout().idleLine(), this::watchSignal, worker::leave);
         this.contention = queue.core().newRetry(CONTENTION);
+        this.quota = new QuotaRetry(queue.core(), queue.layout());
     }
 
     boolean wantsItems() {
@@ -62,81 +84,137 @@ final class Claimer implements Claim.Listener {
     }
 
     /** Looks for items and claims what it finds. Gives false if the worker's node is gone. */
-    CompletableFuture<Boolean> claimMore(WriterNode writer) {
+    CompletableFuture<Boolean> claimMore() {
         worthLooking = false;
         untilNextLook.reset();
+        WallClock clock = new WallClock(queue.core().loop());
+        int askedBefore = asking.size();
         return planner.look(idle.isFirst(), this::demand).thenCompose(plan -> {
             if (plan.ranges.isEmpty()) {
-                foundNothing(plan);
+                foundNothing(plan, clock);
+                answer(askedBefore);
                 return done(true);
             }
-            return writer.write(plan.ops).thenCompose(outcome -> answered(plan, outcome));
+            Map<Planned, CompletableFuture<Read>> readAhead = readAhead(plan);
+            return writer.write(plan.ops).thenCompose(outcome -> answered(plan, readAhead, outcome));
         });
     }
 
+    /** Nothing changes an item that has never been claimed, so such a read is still good when the claim has applied. */
+    private Map<Planned, CompletableFuture<Read>> readAhead(ClaimPlanner.Plan plan) {
+        Map<Planned, CompletableFuture<Read>> reads = new HashMap<>();
+        if (plan.bytes <= READ_AHEAD_BYTES) {
+            plan.ranges.stream().filter(Planned::fresh).forEach(planned -> reads.put(planned, read(planned)));
+        }
+        return reads;
+    }
+
+    private CompletableFuture<Read> read(Planned planned) {
+        List<String> paths = planned.range().paths(queue.layout());
+        return queue.nodes(paths, planned.itemBytes()).thenApply(nodes -> new Read(planned.range(), paths, nodes));
+    }
+
+    /** Completes the future once the sink wants no more items, or a look that begins after this finds none. */
+    void lookNow(CompletableFuture<Void> looked) {
+        asking.add(looked);
+        lookAgain();
+    }
+
+    private void answer(int callers) {
+        for (int i = 0; i < callers; i++) {
+            asking.remove().complete(null);
+        }
+    }
+
     /** Leaves the ready signal to the next in line. It will hear of no put now, so it must look before it waits again. */
-    void leaveIdleLine() {
+    void rest() {
         idle.leave();
         worthLooking = true;
+        if (!asking.isEmpty() && !wantsItems()) {
+            answer(asking.size());
+        }
     }
 
     /** A claim that is under way still gets its answer, and its items are given back. */
     void stop() {
         untilNextLook.reset();
         idle.leave();
+        maintenance.leave();
     }
 
     private ClaimPlanner.Demand demand() {
         ItemSink sink = holder.sink();
-        int wanted = worker.isWorking() ? sink.wanted() : 0;
+        int wanted = takesItems() ? sink.wanted() : 0;
         int amount = holder.settings().isOrdered() ? Math.min(wanted, sink.slots() - openClaims) : wanted;
         return new ClaimPlanner.Demand(amount, !hasSuspect);
     }
 
-    private CompletableFuture<Boolean> answered(ClaimPlanner.Plan plan, WriterNode.Outcome outcome) {
+    private boolean takesItems() {
+        return worker.isWorking() && !holder.state().current().paused();
+    }
+
+    private CompletableFuture<Boolean> answered(
+            ClaimPlanner.Plan plan, Map<Planned, CompletableFuture<Read>> readAhead, WriterNode.Outcome outcome) {
         if (outcome instanceof WriterNode.Applied) {
             contention.succeeded();
+            quota.succeeded();
             worthLooking = true;
-            return atOnce(plan.ranges, this::read).thenApply(read -> true);
+            return atOnce(plan.ranges, planned -> readAhead.computeIfAbsent(planned, this::read))
+                    .thenApply(reads -> {
+                        reads.forEach(this::start);
+                        return true;
+                    });
         }
-        if (outcome instanceof WriterNode.Refused refused) {
-            if (!refused.isStale() || refused.op() instanceof Op.Create) {
-                throw refused.error();
-            }
+        return outcome instanceof WriterNode.Refused refused ? refused(refused) : done(false);
+    }
+
+    private CompletableFuture<Boolean> refused(WriterNode.Refused refused) {
+        if (holder.state().current().isOutdatedBy(refused)) {
+            worthLooking = true;
+            return holder.state().refresh();
+        }
+        if (!worker.isWorking()) {
+            return done(true);
+        }
+        if (quota.later(refused.error(), this::lookAgain)) {
+            // A claim makes room and a place in line does not, so it joins again only once it has got somewhere.
+            untilNextLook.hold(quota);
+            idle.vacate();
+            maintenance.vacate();
+        } else if (refused.isStale() && !(refused.op() instanceof Op.Create)) {
             // Another consumer took these items first.
             contention.later(this::lookAgain);
             untilNextLook.hold(contention);
+        } else {
+            throw refused.error();
         }
-        return done(!(outcome instanceof WriterNode.Lapsed));
+        return done(true);
     }
 
-    private CompletableFuture<Void> read(ItemRange range) {
-        List<String> paths = range.paths(queue.layout());
-        return queue.nodes(paths).thenAccept(nodes -> {
-            Claim claim;
-            try {
-                claim = new Claim(holder, range, paths, nodes);
-            } catch (BatonException newerFormat) {
-                Claim.giveBackUnread(holder, range);
-                worker.leave(newerFormat);
-                return;
-            }
-            openClaims++;
-            hasSuspect |= range.isSuspect();
-            // Items that were given back since the look are older than these, which must not overtake them.
-            boolean overtakes =
-                    !holder.settings().isOrdered() && holder.pending().holdsRelease();
-            claim.start(worker.isWorking() && !overtakes);
-        });
+    private void start(Read read) {
+        ItemRange range = read.range();
+        Claim claim;
+        try {
+            claim = new Claim(holder, range, read.paths(), read.nodes());
+        } catch (BatonException newerFormat) {
+            Claim.giveBackUnread(holder, range);
+            worker.leave(newerFormat);
+            return;
+        }
+        openClaims++;
+        hasSuspect |= range.isSuspect();
+        // Items that were given back since the look are older than these, which must not overtake them.
+        boolean overtakes = !holder.settings().isOrdered() && holder.pending().holdsRelease();
+        claim.start(takesItems() && !overtakes);
     }
 
-    private void foundNothing(ClaimPlanner.Plan plan) {
+    private void foundNothing(ClaimPlanner.Plan plan, WallClock clock) {
         if (!wantsItems()) {
             worthLooking = true;
             return;
         }
-        Loop loop = queue.core().loop();
-        long wait = plan.dueAt - loop.wallMillis();
+        maintenance.join();
+        long wait = plan.waitMillis;
         if (plan.leftSuspects) {
             // If it were first in line, the consumers that can take those suspect items would never be woken.
             idle.leave();
@@ -144,8 +222,8 @@ final class Claimer implements Claim.Listener {
         } else {
             idle.join();
         }
-        if (plan.leftSuspects || plan.dueAt != Long.MAX_VALUE) {
-            untilNextLook.hold(loop.schedule(MILLISECONDS.toNanos(wait), this::lookAgain));
+        if (wait != Long.MAX_VALUE) {
+            clock.after(wait, untilNextLook, this::lookAgain);
         }
     }
 
@@ -154,7 +232,7 @@ final class Claimer implements Claim.Listener {
         whileFirst.hold(queue.session().watch(queue.layout().readySignal(), WatchKind.DATA, event -> lookAgain()));
     }
 
-    private void lookAgain() {
+    void lookAgain() {
         worthLooking = true;
         worker.stepSoon();
     }
@@ -175,6 +253,9 @@ final class Claimer implements Claim.Listener {
             hasSuspect = false;
             lookAgain();
         }
-        Futures.logFailure(Segments.removeIfFinished(queue, range.partition(), range.segment()));
+        if (worker.isWorking()) {
+            maintenance.join();
+        }
+        Segments.removeIfFinishedLater(queue, range.partition(), range.segment());
     }
 }

@@ -2,12 +2,15 @@ package dev.baton.queues.internal.zk.consume;
 
 import dev.baton.queues.internal.zk.store.QueueNodes;
 import dev.baton.queues.internal.zk.store.Steps;
+import dev.baton.queues.internal.zk.store.WriterNode;
 import dev.baton.session.BatonException;
 import dev.baton.session.GrantLostException;
 import dev.baton.session.internal.line.Contender;
 import dev.baton.session.internal.line.Role;
 import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Scope;
+import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Request;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,16 +19,21 @@ import org.jspecify.annotations.Nullable;
  * first does it carry out that line's duty. A place that is lost is taken again, at the back. On the loop.
  */
 final class LinePlace {
+    private final WriterNode worker;
     private final QueueNodes queue;
     private final String path;
     private final Consumer<Scope> duty;
     private final Consumer<BatonException> onError;
     private final Scope whileFirst = new Scope();
+    private final Scope untilRejoin = new Scope();
+    private final QuotaRetry quota;
     private @Nullable Contender contender;
 
     /** The duty starts when this place is first in line. It must hold something in the scope, which leaving resets. */
-    LinePlace(QueueNodes queue, String path, Consumer<Scope> duty, Consumer<BatonException> onError) {
-        this.queue = queue;
+    LinePlace(WriterNode worker, String path, Consumer<Scope> duty, Consumer<BatonException> onError) {
+        this.worker = worker;
+        this.queue = worker.queue();
+        this.quota = new QuotaRetry(queue.core(), queue.layout());
         this.path = path;
         this.duty = duty;
         this.onError = onError;
@@ -37,7 +45,10 @@ final class LinePlace {
 
     /** Safe to repeat. */
     void join() {
-        if (contender != null || queue.session().hasEnded() || !queue.core().isOpen()) {
+        if (contender != null
+                || !untilRejoin.isEmpty()
+                || queue.session().hasEnded()
+                || !queue.core().isOpen()) {
             return;
         }
         Contender joined = Contender.join(
@@ -46,6 +57,7 @@ final class LinePlace {
         Futures.onDone(
                 joined.granted(),
                 grant -> {
+                    quota.succeeded();
                     duty.accept(whileFirst);
                     Futures.onDone(grant.ended(), () -> lost(joined, null));
                 },
@@ -58,10 +70,28 @@ final class LinePlace {
         }
         leave();
         if (error == null || error instanceof GrantLostException) {
-            join();
+            // Joining makes the line's missing parents, so it must not follow the deletion of the whole queue.
+            queue.session().read(untilRejoin, new Request.Exists(worker.path(), false), onError, stat -> {
+                if (stat != null) {
+                    rejoin();
+                }
+            });
+        } else if (quota.later(error, this::rejoin)) {
+            untilRejoin.hold(quota);
         } else if (queue.core().isOpen()) {
             onError.accept(Steps.typed(error));
         }
+    }
+
+    private void rejoin() {
+        untilRejoin.reset();
+        join();
+    }
+
+    /** Leaves, and removes the line's own node if that is empty then, to make room under a quota. */
+    void vacate() {
+        leave();
+        queue.deleteIfEmpty(path, Op.ANY_VERSION);
     }
 
     /** Safe to repeat. */
@@ -69,6 +99,7 @@ final class LinePlace {
         Contender leaving = contender;
         contender = null;
         whileFirst.reset();
+        untilRejoin.reset();
         if (leaving != null) {
             leaving.leave();
         }

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 
 /**
  * Work that one consumer, busy or idle, does for the whole queue while it is first in the maintenance line. A round
- * runs at the start, whenever a watched node changes, and at the time that the last round asked for.
+ * runs at the start, whenever a watched node changes or the clock is set, and at the time that the last round asked for.
  *
  * <p>Rounds never overlap. A short pause follows each, so that a burst of changes costs only one more. The line merely
  * saves work: every change that a round makes deletes its source in the same transaction, so two consumers that both
@@ -29,6 +29,7 @@ abstract class MaintenanceTask {
     final Layout layout;
     private final Consumer<BatonException> onError;
     private final Scope thisRound = new Scope();
+    private final QuotaRetry quota;
     private boolean running;
     private boolean wanted;
 
@@ -36,6 +37,7 @@ abstract class MaintenanceTask {
         this.queue = queue;
         this.layout = queue.layout();
         this.onError = onError;
+        this.quota = new QuotaRetry(queue.core(), layout);
     }
 
     /** Arms the watch and does the work. Gives the wall time at which to run again even with no change, or NEVER. */
@@ -45,6 +47,7 @@ abstract class MaintenanceTask {
     final void follow(Scope scope, String path, WatchKind kind) {
         scope.hold(queue.session().watch(path, kind, event -> request()));
         scope.hold(thisRound::reset);
+        scope.hold(quota);
         request();
     }
 
@@ -53,15 +56,17 @@ abstract class MaintenanceTask {
         if (!running) {
             running = true;
             thisRound.reset();
-            Futures.onDone(round(), thisRound.untilReset(this::pause), thisRound.untilReset(this::failed));
+            WallClock clock = new WallClock(queue.core().loop());
+            Futures.onDone(
+                    round(), thisRound.untilReset(next -> pause(clock, next)), thisRound.untilReset(this::failed));
         }
     }
 
-    private void pause(long nextRoundAt) {
+    private void pause(WallClock clock, long nextRoundAt) {
         Loop loop = queue.core().loop();
+        quota.succeeded();
         if (nextRoundAt != NEVER) {
-            long wait = TimeUnit.MILLISECONDS.toNanos(nextRoundAt - loop.wallMillis());
-            thisRound.hold(loop.schedule(wait, this::request));
+            clock.after(nextRoundAt - loop.wallMillis(), thisRound, this::request);
         }
         thisRound.hold(loop.schedule(PAUSE, () -> {
             running = false;
@@ -72,7 +77,11 @@ abstract class MaintenanceTask {
     }
 
     private void failed(Throwable error) {
-        if (!queue.session().hasEnded() && queue.core().isOpen()) {
+        Runnable again = () -> {
+            running = false;
+            request();
+        };
+        if (!queue.session().hasEnded() && queue.core().isOpen() && !quota.later(error, again)) {
             onError.accept(Steps.typed(error));
         }
     }

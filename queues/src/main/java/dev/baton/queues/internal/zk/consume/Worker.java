@@ -1,9 +1,13 @@
 package dev.baton.queues.internal.zk.consume;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.baton.queues.internal.ClaimedItem;
 import dev.baton.queues.internal.ItemSink;
+import dev.baton.queues.internal.ItemSource;
 import dev.baton.queues.internal.Settings;
 import dev.baton.queues.internal.zk.store.QueueNodes;
+import dev.baton.queues.internal.zk.store.QueueState;
 import dev.baton.queues.internal.zk.store.Setup;
 import dev.baton.queues.internal.zk.store.Steps;
 import dev.baton.queues.internal.zk.store.WriterNode;
@@ -36,11 +40,11 @@ import org.jspecify.annotations.Nullable;
 final class Worker implements Core.Observer {
     private sealed interface State {}
 
-    /** Waits for its node and for the lease. */
+    /** Waits for its node, for the watch on the settings and for the lease. */
     private record Joining() implements State {}
 
     /** One grant covers all its claims. */
-    private record Working(LeasedGrant grant, Claimer claimer, LinePlace maintenance) implements State {}
+    private record Working(LeasedGrant grant, Claimer claimer) implements State {}
 
     /** Claims no more. The failure is the first error that it met, if any. */
     private record Leaving(@Nullable BatonException failure) implements State {}
@@ -50,39 +54,59 @@ final class Worker implements Core.Observer {
 
     private final QueueNodes queue;
     private final Setup setup;
-    private final Settings settings;
+    private final FollowedState followed;
     private final ItemSink sink;
     private final WriterNode writer;
     private final PendingWrites pending;
     private final ClaimPlanner planner;
+    private final QuotaRetry quota;
+    private final CompletableFuture<Claimer> begun = new CompletableFuture<>();
     private final Scope untilEnded = new Scope();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private State state = new Joining();
     private boolean busy;
     private boolean stepQueued;
 
+    /** Whether a quota has refused its pending writes, and it waits before it tries them again. */
+    private boolean heldUp;
+
     /** Whether claiming goes first when both steps have work. */
     private boolean claimsNext;
 
-    Worker(QueueNodes queue, Setup setup, Settings settings, ItemSink sink) {
+    Worker(QueueNodes queue, Setup setup, QueueState opened, ItemSink sink) {
         this.queue = queue;
         this.setup = setup;
-        this.settings = settings;
+        this.followed = new FollowedState(queue, setup, opened, this::stateChanged);
+        this.quota = new QuotaRetry(queue.core(), queue.layout());
         this.sink = sink;
         this.writer = new WriterNode(queue, queue.layout().workers());
         this.pending = new PendingWrites(writer);
-        this.planner = new ClaimPlanner(queue, settings, sink, writer.id());
+        this.planner = new ClaimPlanner(queue, followed, sink, writer.id());
     }
 
     /** Completes once its node is gone. It fails with an error that a new worker would meet again. */
     CompletableFuture<Void> start() {
         untilEnded.hold(queue.core().observe(this));
-        Futures.onDone(writer.standing(), this::begin);
+        untilEnded.hold(quota);
+        Futures.onDone(writer.standing(), this::follow);
         Futures.onDone(
                 writer.gone(),
                 none -> gone(state instanceof Leaving leaving ? leaving.failure() : null),
                 error -> gone(Steps.typed(error)));
         return ended;
+    }
+
+    /** The state is confirmed only now, since from here on the worker's node goes with a queue that is deleted. */
+    private void follow() {
+        if (state instanceof Joining && !writer.gone().isDone()) {
+            Futures.onDone(followed.follow(untilEnded, this::failed), armed -> begin(), this::failed);
+        }
+    }
+
+    private void failed(Throwable error) {
+        if (!queue.session().hasEnded()) {
+            leave(Steps.typed(error));
+        }
     }
 
     private void begin() {
@@ -95,19 +119,43 @@ final class Worker implements Core.Observer {
             return;
         }
         LeasedGrant grant = LeasedGrant.begin(queue.session(), what(), 0, List.of(), reason -> leave(null));
+        LinePlace maintenance = new LinePlace(writer, queue.layout().maintenanceLine(), this::maintain, this::leave);
         Claimer claimer = new Claimer(
                 this,
+                writer,
                 planner,
-                listener -> new Claim.Holder(queue, settings, sink, pending, grant, writer.id(), listener));
-        LinePlace maintenance = new LinePlace(queue, queue.layout().maintenanceLine(), this::maintain, this::leave);
-        state = new Working(grant, claimer, maintenance);
+                maintenance,
+                listener -> new Claim.Holder(queue, followed, sink, pending, grant, writer.id(), listener));
+        state = new Working(grant, claimer);
         maintenance.join();
+        begun.complete(claimer);
         step();
     }
 
     private void maintain(Scope whileFirst) {
+        Settings settings = followed.current().settings();
         new ClaimRecovery(queue, settings, this::leave).start(whileFirst);
-        new DueItemMover(queue, setup, this::leave).start(whileFirst);
+        new DueItemMover(queue, setup, () -> followed.current().settings(), this::leave).start(whileFirst);
+        settings.deduplicationWindow()
+                .ifPresent(window -> new MarkerCleanup(queue, window, this::leave).start(whileFirst));
+    }
+
+    private void stateChanged() {
+        if (state instanceof Working working) {
+            if (followed.current().paused()) {
+                sink.releaseWaiting();
+            }
+            working.claimer().lookAgain();
+        }
+    }
+
+    /** Completes the future as {@link ItemSource#lookNow} says, unless the worker ends first. */
+    void lookNow(CompletableFuture<Void> looked) {
+        // Another client may just have resumed the queue, or put an item through another server.
+        Futures.onDone(
+                begun.thenCompose(claimer -> followed.refresh().thenApply(fresh -> claimer)),
+                claimer -> claimer.lookNow(looked),
+                this::failed);
     }
 
     boolean isWorking() {
@@ -129,7 +177,9 @@ final class Worker implements Core.Observer {
         if (busy) {
             return;
         }
-        if (state instanceof Working working) {
+        if (state instanceof Working working && heldUp) {
+            working.claimer().rest();
+        } else if (state instanceof Working working) {
             claimOrStore(working.claimer());
         } else if (state instanceof Leaving && pending.isEmpty()) {
             writer.remove();
@@ -144,17 +194,35 @@ final class Worker implements Core.Observer {
         boolean mayClaim = pending.isEmpty() || (claimsNext && !pending.holdsRelease());
         if (wantsItems && claimer.isWorthLooking() && mayClaim) {
             claimsNext = false;
-            await(claimer.claimMore(writer));
+            await(claimer.claimMore());
         } else if (!pending.isEmpty()) {
             storePending();
         }
         if (!wantsItems) {
-            claimer.leaveIdleLine();
+            claimer.rest();
         }
     }
 
     private void storePending() {
-        await(pending.flush().whenComplete((nodeStands, error) -> claimsNext = !pending.isBehind()));
+        await(pending.flush().handle((nodeStands, error) -> {
+            claimsNext = !pending.isBehind();
+            if (error == null) {
+                quota.succeeded();
+                return nodeStands;
+            }
+            BatonException refusal = Steps.typed(requireNonNullElse(error.getCause(), error));
+            heldUp = isWorking() && quota.later(refusal, this::tryAgain);
+            if (!heldUp) {
+                pending.abandon(refusal);
+                throw refusal;
+            }
+            return true;
+        }));
+    }
+
+    private void tryAgain() {
+        heldUp = false;
+        stepSoon();
     }
 
     /** The step gives false if it found the worker's node gone. */
@@ -209,7 +277,6 @@ final class Worker implements Core.Observer {
         if (last instanceof Working working) {
             working.grant().release();
             working.claimer().stop();
-            working.maintenance().leave();
         }
         sink.releaseWaiting();
     }

@@ -9,20 +9,19 @@ import dev.baton.queues.internal.Put;
 import dev.baton.queues.internal.Settings;
 import dev.baton.queues.internal.zk.store.Layout;
 import dev.baton.queues.internal.zk.store.QueueNodes;
+import dev.baton.queues.internal.zk.store.QueueState;
 import dev.baton.queues.internal.zk.store.Records;
 import dev.baton.queues.internal.zk.store.Setup;
 import dev.baton.queues.internal.zk.store.Steps;
 import dev.baton.queues.internal.zk.store.TimeIndex;
 import dev.baton.queues.internal.zk.store.WriterNode;
 import dev.baton.session.BatonException;
-import dev.baton.session.InvalidInputException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.client.Session;
 import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Scope;
 import dev.baton.session.internal.wire.Op;
-import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.WatchKind;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,34 +37,40 @@ import org.jspecify.annotations.Nullable;
  * shares the next, so batches grow with the load and a lone put waits for nothing.
  *
  * <p>It starts with no node. The first put makes a {@link WriterNode} and finds the {@link OpenSegments}. Each batch
- * then checks the capacity, if there is one, and is sent. The node is given up when idle, and made again when needed.
+ * then checks the {@link Capacity} and passes the {@link Deduplicator}, where the queue has those, and is sent. The node
+ * is given up when idle or when the settings have changed, and made again when needed.
  *
  * <p>Only one transaction is under way at a time, and a refused batch goes back to the front of the outbox. So puts are
  * stored in the order in which they were made, each at most once. On the loop.
  */
 public final class Appender implements Core.Observer {
     private static final int BATCH_ITEMS = 2_000;
-    private static final int BATCH_BYTES = 900_000;
     /** A producer that has been idle for this long gives up its node. */
     private static final long IDLE_LIMIT = SECONDS.toNanos(30);
 
     /** What lasts as long as one node in {@code producers/} does. */
-    private record Producer(WriterNode writer, Settings settings, OpenSegments segments, TimeIndex delayed) {}
-
-    /** The count of admitted items, its node's version, and how many more items the capacity allows. */
-    private record Admission(long admitted, int version, long room) {}
+    private record Producer(
+            WriterNode writer,
+            QueueState state,
+            OpenSegments segments,
+            TimeIndex delayed,
+            @Nullable Deduplicator deduplicator) {
+        Settings settings() {
+            return state.settings();
+        }
+    }
 
     private final Core core;
     private final Layout layout;
     private final Setup setup;
     private final Outbox outbox;
-    /** False for moves within the queue, which its capacity has counted already. */
+    /** False for moves within the queue, which its capacity has counted already and which never create it. */
     private final boolean admits;
 
     private @Nullable Producer producer;
 
     /** The node whose last batch went unanswered. Its session may live on at the server, and still apply that batch. */
-    private @Nullable String writerInDoubt;
+    private @Nullable WriterNode writerInDoubt;
 
     private boolean busy;
     private boolean roomChanged;
@@ -135,15 +140,40 @@ public final class Appender implements Core.Observer {
     }
 
     private CompletableFuture<Boolean> beginProducer(QueueNodes queue) {
-        return endDoubt(queue).thenCompose(ended -> setup.open(queue)).thenCompose(settings -> {
-            endProducer();
-            WriterNode writer = new WriterNode(queue, layout.producers());
-            whileProducing.hold(core.observe(this));
-            whileProducing.hold(queue.session().watch(layout.finished(), WatchKind.DATA, event -> roomMayBeFree()));
-            OpenSegments segments = new OpenSegments(queue, settings.storedPartitions());
-            producer = new Producer(writer, settings, segments, TimeIndex.delayed(layout));
-            Futures.onDone(writer.gone(), () -> core.loop().execute(this::advance));
-            return writer.standing();
+        return endDoubt(queue)
+                .thenCompose(ended -> admits ? setup.openToPut(queue) : setup.open(queue))
+                .thenCompose(state -> {
+                    endProducer();
+                    WriterNode writer = new WriterNode(queue, layout.producers());
+                    producer = newProducer(writer, state);
+                    Futures.onDone(writer.gone(), () -> core.loop().execute(this::advance));
+                    return writer.standing().thenCompose(stands -> confirmState(queue, state));
+                });
+    }
+
+    private Producer newProducer(WriterNode writer, QueueState state) {
+        QueueNodes queue = writer.queue();
+        Settings settings = state.settings();
+        whileProducing.hold(core.observe(this));
+        if (settings.capacity().isPresent()) {
+            for (String path : List.of(layout.finished(), layout.root())) {
+                whileProducing.hold(queue.session().watch(path, WatchKind.DATA, event -> roomMayBeFree()));
+            }
+        }
+        Deduplicator deduplicator = settings.deduplicationWindow().isPresent()
+                ? new Deduplicator(queue, settings, outbox, whileProducing)
+                : null;
+        OpenSegments segments = new OpenSegments(queue, settings.storedPartitions());
+        return new Producer(writer, state, segments, TimeIndex.delayed(layout), deduplicator);
+    }
+
+    /** The node may have been made in a new queue at the same path, whose root has the same version. */
+    private CompletableFuture<Boolean> confirmState(QueueNodes queue, QueueState state) {
+        return queue.stat(layout.root()).thenApply(root -> {
+            if (root.filter(state::isCurrent).isEmpty()) {
+                endProducer();
+            }
+            return true;
         });
     }
 
@@ -151,7 +181,7 @@ public final class Appender implements Core.Observer {
     private CompletableFuture<?> endDoubt(QueueNodes queue) {
         return writerInDoubt == null
                 ? done(true)
-                : queue.find(Request.write(Layout.touch(writerInDoubt))).thenRun(() -> writerInDoubt = null);
+                : queue.find(writerInDoubt.fence()).thenRun(() -> writerInDoubt = null);
     }
 
     private void endProducer() {
@@ -169,67 +199,103 @@ public final class Appender implements Core.Observer {
         advance();
     }
 
-    /**
-     * Reads how much room the capacity leaves. Stale answers cannot overfill the queue: an old count of finished items
-     * shows too little room, and the transaction fails if the count of admitted items has changed.
-     */
     private void admit(Producer current) {
-        QueueNodes queue = current.writer().queue();
         busy = true;
         roomChanged = false;
-        CompletableFuture<Admission> read = queue.need(new Request.GetData(layout.admitted(), false))
-                .thenCombine(queue.need(new Request.Exists(layout.finished(), true)), (node, finished) -> {
-                    long admitted = Records.admitted(layout.admitted(), node.data());
-                    // Versions wrap, so the difference is taken in 32 bits.
-                    int held = (int) (admitted - finished.getVersion());
-                    long capacity = current.settings().capacity().orElseThrow();
-                    return new Admission(admitted, node.stat().getVersion(), capacity - held);
-                });
-        Futures.onDone(read, admission -> sendIfRoom(current, admission), this::stepFailed);
+        CompletableFuture<Capacity> read = Capacity.read(
+                current.writer().queue(), current.settings().capacity().orElseThrow());
+        Futures.onDone(read, capacity -> sendIfRoom(current, capacity), this::stepFailed);
     }
 
-    private void sendIfRoom(Producer current, Admission admission) {
-        long room = admission.room();
+    private void sendIfRoom(Producer current, Capacity capacity) {
         busy = false;
-        outbox.setFull(room <= 0);
-        if (room > 0) {
-            send(current, (int) Math.min(room, BATCH_ITEMS), admission);
+        outbox.setFull(capacity.room() <= 0);
+        if (!current.state().isCurrent(capacity.root())) {
+            endProducer();
+            advance();
+        } else if (capacity.room() > 0) {
+            send(current, (int) Math.min(capacity.room(), BATCH_ITEMS), capacity);
         } else if (roomChanged || closing || current.writer().gone().isDone()) {
             advance();
+        } else if (current.deduplicator() != null) {
+            // A repeat stores nothing, so it needs no room.
+            List<Put> puts = outbox.newWithIds(BATCH_ITEMS);
+            if (!puts.isEmpty()) {
+                await(current.deduplicator().reportRepeats(puts));
+            }
         }
     }
 
-    private void send(Producer current, int most, @Nullable Admission admission) {
-        QueueNodes queue = current.writer().queue();
-        if (!queue.session().isConnected()) {
+    private void send(Producer current, int most, @Nullable Capacity capacity) {
+        if (!current.writer().queue().session().isConnected()) {
             // The puts stay in the outbox, where a timeout can still withdraw them for certain.
             return;
         }
+        Deduplicator deduplicator = current.deduplicator();
         int opsPerPut = current.settings().isOrdered() ? 4 : 2;
-        List<Put> batch =
-                usable(current, outbox.take(most, BATCH_BYTES, opsPerPut * core.sizeOf(layout.longestPath(), 0)));
-        if (batch.isEmpty()) {
+        long bytesPerPut = (opsPerPut + (deduplicator == null ? 0 : 1)) * core.sizeOf(layout.longestPath(), 0);
+        List<Put> taken = usable(current, outbox.take(most, QueueNodes.WRITE_BYTES, bytesPerPut));
+        if (taken.isEmpty()) {
             core.loop().execute(this::advance);
-            return;
+        } else if (deduplicator == null) {
+            await(write(current, new Batch(taken, taken), capacity));
+        } else {
+            await(deduplicator
+                    .sort(taken)
+                    .whenComplete((batch, error) -> {
+                        if (error != null) {
+                            outbox.putBack(taken);
+                        }
+                    })
+                    .thenCompose(batch -> write(current, batch, capacity)));
         }
-        List<Op> ops = new ArrayList<>(batch.size() + 4);
-        if (admission != null) {
-            ops.add(Op.setData(
-                    layout.admitted(), Records.admitted(admission.admitted() + batch.size()), admission.version()));
+    }
+
+    /** Refuses the puts that need what the queue lacks, such as partitions for a key. */
+    private List<Put> usable(Producer current, List<Put> batch) {
+        boolean anyRefused = false;
+        for (Put put : batch) {
+            BatonException refusal = put.source() == null ? current.settings().refusalOf(layout.root(), put) : null;
+            if (refusal != null) {
+                outbox.fail(List.of(put), refusal);
+                anyRefused = true;
+            }
         }
+        if (anyRefused) {
+            outbox.putBack(batch);
+        }
+        return anyRefused ? List.of() : batch;
+    }
+
+    private CompletableFuture<?> write(Producer current, Batch batch, @Nullable Capacity capacity) {
+        if (batch.puts.isEmpty()) {
+            return done(true);
+        }
+        List<Op> ops = new ArrayList<>(batch.markers.size() + batch.puts.size() + 8);
+        ops.add(current.state().guard());
+        if (capacity != null) {
+            ops.add(capacity.admit(batch.puts.size()));
+        }
+        ops.addAll(batch.markers);
+        addItems(current, batch.puts, ops);
+        return current.writer().write(ops).thenAccept(outcome -> answered(current, batch, outcome));
+    }
+
+    private void addItems(Producer current, List<Put> puts, List<Op> ops) {
         Map<Integer, List<byte[]>> ready = new TreeMap<>();
         boolean anyDelayed = false;
-        for (Put put : batch) {
+        for (Put put : puts) {
             Item item = put.item();
             String source = put.source();
             if (source != null) {
                 ops.add(Op.delete(source));
             }
             if (put.dueAt() > 0) {
-                ops.add(current.delayed().file(queue, put.dueAt(), item.id(), Records.item(item), -1));
+                TimeIndex delayed = current.delayed();
+                ops.add(delayed.file(current.writer().queue(), delayed.firstPlace(item.id()), Records.item(item), -1));
                 anyDelayed = true;
             } else {
-                ready.computeIfAbsent(item.partition(current.settings().storedPartitions()), key -> new ArrayList<>())
+                ready.computeIfAbsent(item.partition(current.settings()), key -> new ArrayList<>())
                         .add(Records.item(item));
             }
         }
@@ -240,44 +306,32 @@ public final class Appender implements Core.Observer {
         if (anyDelayed) {
             ops.add(Layout.touch(layout.delayed()));
         }
-        await(current.writer().write(ops).thenAccept(outcome -> answered(current, batch, outcome)));
     }
 
-    /** Refuses keys where their order would not be kept. */
-    private List<Put> usable(Producer current, List<Put> batch) {
-        List<Put> keyed = current.settings().isOrdered()
-                ? List.of()
-                : batch.stream()
-                        .filter(put -> put.item().key() != null && put.source() == null)
-                        .toList();
-        if (keyed.isEmpty()) {
-            return batch;
-        }
-        String why = " has no partitions, so it cannot keep a key's items in order; create it with partitions(n)";
-        outbox.fail(keyed, new InvalidInputException("The queue at " + layout.root() + why));
-        outbox.putBack(batch);
-        return List.of();
-    }
-
-    private void answered(Producer current, List<Put> batch, WriterNode.Outcome outcome) {
+    private void answered(Producer current, Batch batch, WriterNode.Outcome outcome) {
+        List<Put> taken = batch.taken;
         boolean segmentSealed = current.segments().learn(outcome);
         if (outcome instanceof WriterNode.Applied) {
-            outbox.stored(batch);
-        } else if (outcome instanceof WriterNode.Refused refused) {
-            BatonException error = segmentSealed ? null : prepareRetry(current, batch, refused);
+            outbox.stored(batch.puts);
+            if (current.deduplicator() != null) {
+                current.deduplicator().stored(batch);
+            }
+        } else if (outcome instanceof WriterNode.Refused refused
+                && !current.state().isOutdatedBy(refused)) {
+            BatonException error = segmentSealed ? null : prepareRetry(current, taken, refused);
             if (error == null) {
-                outbox.putBack(batch);
+                outbox.putBack(taken);
             } else {
-                outbox.fail(batch, error);
+                outbox.fail(taken, error);
                 endProducer();
             }
-        } else if (((WriterNode.Lapsed) outcome).inDoubt()) {
-            writerInDoubt = current.writer().path();
+        } else if (outcome instanceof WriterNode.Lapsed lapsed && lapsed.inDoubt()) {
+            writerInDoubt = current.writer();
             String why = "A put to " + layout.root() + " was sent, but its session ended before an answer came";
-            outbox.fail(batch, new OutcomeUnknownException(why));
+            outbox.fail(taken, new OutcomeUnknownException(why));
             endProducer();
         } else {
-            outbox.putBack(batch);
+            outbox.putBack(taken);
             endProducer();
         }
     }
@@ -285,6 +339,9 @@ public final class Appender implements Core.Observer {
     /** Prepares for another try of a refused batch, or gives the reason why there is no point. */
     private @Nullable BatonException prepareRetry(Producer current, List<Put> batch, WriterNode.Refused refused) {
         String path = refused.op().path();
+        if (current.deduplicator() != null && current.deduplicator().metMarker(refused)) {
+            return null;
+        }
         if (current.delayed().lacksBucket(refused)) {
             return current.delayed()
                     .remakeBuckets(current.writer().queue(), List.of())

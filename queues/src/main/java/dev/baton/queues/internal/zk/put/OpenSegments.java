@@ -25,6 +25,9 @@ import org.apache.zookeeper.CreateMode;
  * so every transaction checks that it is still open. If that check fails, the partition's segments are listed again.
  */
 final class OpenSegments {
+    private static final int ITEMS_BEFORE_SHRINKING = 64;
+    private static final int SHRINKING_FACTOR = 16;
+
     private record OpenSegment(long segment, int itemBytes, int created) {}
 
     /** A partition's open segment if the transaction under way applies, and the index of its last create there. */
@@ -55,7 +58,6 @@ final class OpenSegments {
     }
 
     private CompletableFuture<Boolean> locate(int partition, long sealed) {
-
         return queue.children(layout.partition(partition)).thenCompose(names -> {
             long last = Layout.numbers(names).stream().reduce(-1L, Math::max);
             if (last <= sealed) {
@@ -74,23 +76,46 @@ final class OpenSegments {
         });
     }
 
-    /** Adds the operations that append records to a partition, in a new segment if the open one will not do. */
+    /** Adds the operations that append records to a partition, in a new segment wherever the open one will not do. */
     void append(int partition, List<byte[]> records, List<Op> ops) {
-
         OpenSegment open = requireNonNull(known.get(partition));
-        int largest = records.stream().mapToInt(record -> record.length).max().orElseThrow();
         String segment = layout.segment(partition, open.segment());
-        if (open.created() >= Segments.ITEMS || largest > open.itemBytes()) {
-            ops.add(Op.setData(segment, Records.segment(open.itemBytes()), Segments.OPEN));
-            open = new OpenSegment(open.segment() + 1, Segments.itemBytesFor(largest), 0);
-            segment = layout.segment(partition, open.segment());
-            ops.add(QueueNodes.create(segment, Records.segment(open.itemBytes())));
-        } else {
-            ops.add(Op.check(segment, Segments.OPEN));
-        }
+        ops.add(Op.check(segment, Segments.OPEN));
+        int created = open.created();
         String prefix = segment + "/";
-        records.forEach(record -> ops.add(Op.create(prefix, record, CreateMode.PERSISTENT_SEQUENTIAL)));
+        for (int i = 0; i < records.size(); i++) {
+            boolean isFull = i == 0 && created >= Segments.ITEMS;
+            if (isFull || !suits(open.itemBytes(), created, records, i)) {
+                ops.add(Op.setData(segment, Records.segment(open.itemBytes()), Segments.OPEN));
+                open = new OpenSegment(open.segment() + 1, sizeFrom(records, i), 0);
+                segment = layout.segment(partition, open.segment());
+                ops.add(QueueNodes.create(segment, Records.segment(open.itemBytes())));
+                created = 0;
+                prefix = segment + "/";
+            }
+            ops.add(Op.create(prefix, records.get(i), CreateMode.PERSISTENT_SEQUENTIAL));
+            created++;
+        }
         expected.add(new Expected(partition, open, ops.size() - 1));
+    }
+
+    /**
+     * Consumers size their claims by what a segment declares, so small items do not stay in a segment for large ones.
+     * They leave only once it has some items, or sizes that alternate would make a segment for each.
+     */
+    private static boolean suits(int itemBytes, int created, List<byte[]> records, int next) {
+        int bytes = records.get(next).length;
+        boolean isFarTooLarge = created >= ITEMS_BEFORE_SHRINKING
+                && Segments.itemBytesFor(bytes) * SHRINKING_FACTOR <= itemBytes
+                && sizeFrom(records, next) * SHRINKING_FACTOR <= itemBytes;
+        return bytes <= itemBytes && !isFarTooLarge;
+    }
+
+    /** What a segment that starts with this record declares. */
+    private static int sizeFrom(List<byte[]> records, int first) {
+        List<byte[]> ahead = records.subList(first, Math.min(records.size(), first + ITEMS_BEFORE_SHRINKING));
+        return Segments.itemBytesFor(
+                ahead.stream().mapToInt(record -> record.length).max().orElseThrow());
     }
 
     /** Takes in how the transaction ended. True if it failed because another producer had sealed a segment. */

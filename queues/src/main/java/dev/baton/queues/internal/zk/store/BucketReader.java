@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class BucketReader {
     /** With names of at most 55 bytes, such a listing stays well below the largest reply that a session takes. */
-    private static final int LARGEST_BUCKET = 1_000_000;
+    public static final int LARGEST_BUCKET = 1_000_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(BucketReader.class);
     private static final Comparator<TimeIndex.Entry> EARLIEST_FIRST =

@@ -20,6 +20,14 @@ public record ItemRange(int partition, long segment, int from, int to, int crash
     /** Small enough that one request can name every item, however long the paths. */
     public static final int MAX_ITEMS = 600;
 
+    /** A consumer holds all the items of a range in memory. */
+    public static final int MAX_BYTES = 8 << 20;
+
+    /** Within each partition. */
+    public static final Comparator<ItemRange> OLDEST_FIRST = Comparator.comparingLong(ItemRange::segment)
+            .thenComparingInt(ItemRange::from)
+            .thenComparingInt(ItemRange::partition);
+
     private static final Pattern NAME =
             Pattern.compile("(\\d{1,3})-(\\d{1,18})-(\\d{1,9})-(\\d{1,9})-(\\d{1,9})-(\\d{1,18})(_.+)?");
 
@@ -44,10 +52,13 @@ public record ItemRange(int partition, long segment, int from, int to, int crash
     public static List<ItemRange> parseAll(List<String> names, int partitions) {
         return names.stream()
                 .flatMap(name -> parse(name, partitions).stream())
-                .sorted(Comparator.comparingLong(ItemRange::segment)
-                        .thenComparingInt(ItemRange::from)
-                        .thenComparingInt(ItemRange::partition))
+                .sorted(OLDEST_FIRST)
                 .toList();
+    }
+
+    /** How many items of that size a range may have. */
+    public static int mostItems(int itemBytes) {
+        return Math.max(1, Math.min(MAX_ITEMS, MAX_BYTES / itemBytes));
     }
 
     public static String ownerOf(String claimName) {
@@ -60,6 +71,10 @@ public record ItemRange(int partition, long segment, int from, int to, int crash
 
     public int size() {
         return to - from;
+    }
+
+    public boolean contains(ItemRange other) {
+        return partition == other.partition && segment == other.segment && from <= other.from && other.to <= to;
     }
 
     /** Whether one of its items may be what killed a consumer. */
@@ -85,6 +100,15 @@ public record ItemRange(int partition, long segment, int from, int to, int crash
                 parts.add(part(offsets.get(first), end, crashes, notBefore));
                 first = i;
             }
+        }
+        return parts;
+    }
+
+    /** The range in parts of at most that many items. Only the first keeps the backoff. */
+    public List<ItemRange> inParts(int most) {
+        List<ItemRange> parts = new ArrayList<>();
+        for (int first = from; first < to; first += most) {
+            parts.add(part(first, Math.min(to, first + most), crashes, first == from ? notBefore : 0));
         }
         return parts;
     }

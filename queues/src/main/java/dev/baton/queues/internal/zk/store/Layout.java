@@ -62,6 +62,16 @@ public record Layout(String root) {
         return root + "/finished";
     }
 
+    /** Exists while the queue is paused. */
+    public String paused() {
+        return root + "/paused";
+    }
+
+    /** The parent of the folders of de-duplication markers. It is written with each new marker. */
+    public String markers() {
+        return root + "/markers";
+    }
+
     public String idleLine() {
         return root + "/idle";
     }
@@ -109,6 +119,10 @@ public record Layout(String root) {
                 .map(Long::valueOf)
                 .sorted()
                 .toList();
+    }
+
+    public IncompatibleException deleted() {
+        return new IncompatibleException("The queue at " + root + " has been deleted");
     }
 
     public IncompatibleException missing(String path) {

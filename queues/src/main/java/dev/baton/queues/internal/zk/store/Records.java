@@ -10,6 +10,7 @@ import dev.baton.session.internal.wire.Request;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.HexFormat;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The records in a work queue's nodes. One of a newer version is refused with {@link IncompatibleException}. */
@@ -21,9 +22,19 @@ public final class Records {
     private static final StoredFormat CURSOR = new StoredFormat("cursor", 1);
     private static final StoredFormat SEGMENT = new StoredFormat("segment", 1);
     private static final StoredFormat ADMITTED = new StoredFormat("admitted", 1);
+    private static final StoredFormat CLIENT = new StoredFormat("client", 1);
+    private static final StoredFormat WAIT = new StoredFormat("wait", 1);
+    private static final StoredFormat MARKER = new StoredFormat("marker", 1);
+    private static final StoredFormat MARKERS = new StoredFormat("markers", 1);
+    private static final StoredFormat DELETION = new StoredFormat("queue-deletion", 1);
 
     /** The first item of a partition that has never been claimed. */
-    public record Cursor(long segment, int offset) {}
+    public record Cursor(long segment, int offset) {
+        /** Whether the item at that place has been claimed. */
+        public boolean isPast(long itemSegment, int itemOffset) {
+            return segment > itemSegment || (segment == itemSegment && offset > itemOffset);
+        }
+    }
 
     private Records() {}
 
@@ -44,6 +55,12 @@ public final class Records {
         return format.matches(data)
                 ? ItemFormat.read(ByteBuffer.wrap(format.unwrap(path, data)), StoredFormat.versionOf(data))
                 : null;
+    }
+
+    /** The item, or its stand-in if the node holds none. */
+    public static Item itemOrForeign(String path, Request.Node node) {
+        Item item = item(path, node.data());
+        return item != null ? item : foreign(path, node);
     }
 
     /** Stands in for a node that holds no item, so that its bytes can be kept as a dead letter. */
@@ -67,7 +84,7 @@ public final class Records {
     }
 
     public static Cursor cursor(String path, byte[] data) {
-        String[] parts = numbers(CURSOR, "\\d{1,18} \\d{1,9}", path, data).split(" ", 2);
+        String[] parts = text(CURSOR, "\\d{1,18} \\d{1,9}", path, data).split(" ", 2);
         return new Cursor(Long.parseLong(parts[0]), Integer.parseInt(parts[1]));
     }
 
@@ -77,7 +94,7 @@ public final class Records {
 
     /** The size that no item of the segment passes. */
     public static int segment(String path, byte[] data) {
-        return Integer.parseInt(numbers(SEGMENT, "[1-9]\\d{0,6}", path, data));
+        return Integer.parseInt(text(SEGMENT, "[1-9]\\d{0,6}", path, data));
     }
 
     public static byte[] admitted(long count) {
@@ -85,10 +102,58 @@ public final class Records {
     }
 
     public static long admitted(String path, byte[] data) {
-        return Long.parseLong(numbers(ADMITTED, "\\d{1,18}", path, data));
+        return Long.parseLong(text(ADMITTED, "\\d{1,18}", path, data));
     }
 
-    private static String numbers(StoredFormat format, String pattern, String path, byte[] data) {
+    /** Marks the node of a producer or consumer that follows pauses and changes of settings. */
+    static byte[] client(String name) {
+        return CLIENT.wrap(name);
+    }
+
+    /** The client's name, or empty if the node is not marked. */
+    public static Optional<String> client(String path, byte[] data) {
+        return CLIENT.matches(data) ? Optional.of(CLIENT.unwrapText(path, data)) : Optional.empty();
+    }
+
+    public static byte[] waitMillis(long millis) {
+        return WAIT.wrap(Long.toString(millis));
+    }
+
+    public static long waitMillis(String path, byte[] data) {
+        return Long.parseLong(text(WAIT, "\\d{1,18}", path, data));
+    }
+
+    public static byte[] marker(String itemId) {
+        return MARKER.wrap(itemId);
+    }
+
+    /** The id of the marker's item. */
+    static String marker(String path, byte[] data) {
+        return text(MARKER, "[0-9a-f]{24}", path, data);
+    }
+
+    static byte[] oldestMarker(long time) {
+        return MARKERS.wrap(Long.toString(time));
+    }
+
+    static long oldestMarker(String path, byte[] data) {
+        return Long.parseLong(text(MARKERS, "\\d{1,18}", path, data));
+    }
+
+    /** Takes the place of the settings while a queue is being deleted. */
+    public static byte[] deletion(String uniqueId) {
+        return DELETION.wrap(uniqueId);
+    }
+
+    public static boolean isDeletion(byte[] data) {
+        return DELETION.matches(data);
+    }
+
+    public static String deletion(String path, byte[] data) {
+        return text(DELETION, "[0-9a-f-]{36}", path, data);
+    }
+
+    private static String text(StoredFormat format, String pattern, String path, byte[] data) {
         String text = format.unwrapText(path, data).strip();
         if (!text.matches(pattern)) {
             throw new IncompatibleException(path + " holds a damaged baton-" + format.kind() + " record");

@@ -1,5 +1,6 @@
 package dev.baton.queues.internal.zk.store;
 
+import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.wire.Request;
 import java.util.concurrent.CompletableFuture;
 import org.apache.zookeeper.data.Stat;
@@ -30,6 +31,11 @@ public final class Segments {
     /** The size that a new segment declares for its items, so that consumers can bound a read beforehand. */
     public static int itemBytesFor(int largest) {
         return Math.max(LEAST_ITEM_BYTES, Integer.highestOneBit(largest - 1) << 1);
+    }
+
+    /** As {@link #removeIfFinished}, for a caller that does not wait. */
+    public static void removeIfFinishedLater(QueueNodes queue, int partition, long segment) {
+        Futures.logFailure(removeIfFinished(new QueueNodes(queue.session(), queue.layout()), partition, segment));
     }
 
     /** Completes once the delete, if any, is on its way. */

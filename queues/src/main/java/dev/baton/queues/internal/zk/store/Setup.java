@@ -7,18 +7,22 @@ import dev.baton.queues.internal.QueueOptions;
 import dev.baton.queues.internal.Settings;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.internal.wire.Op;
-import dev.baton.session.internal.wire.Paths;
 import dev.baton.session.internal.wire.Request;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import org.apache.zookeeper.CreateMode;
-import org.apache.zookeeper.KeeperException.Code;
 
-/** Opens a queue: reads its settings, or creates all its fixed nodes and missing parents in one transaction. */
+/**
+ * Finds a queue for one instance, and decides who may create it. At first a producer or a consumer may. Once the instance
+ * has seen the queue, its absence means that it was deleted, and only a put makes it again, with the settings that it
+ * had. Reading never creates. On the loop.
+ */
 public final class Setup {
     private final QueueOptions options;
     private final KnownSettings known;
+    /** Set when the ensemble has lost its data, so that the queue's absence is nobody's wish. */
+    private boolean dataLost;
+
     private boolean retentionWorks;
 
     public Setup(QueueOptions options) {
@@ -26,90 +30,105 @@ public final class Setup {
         this.known = new KnownSettings(options);
     }
 
-    public CompletableFuture<Settings> open(QueueNodes queue) {
-        String root = queue.layout().root();
-        return queue.ask(new Request.Sync(root))
-                .thenCompose(synced -> queue.find(new Request.GetData(root, false)))
-                .thenCompose(node -> {
-                    if (node.isEmpty()) {
-                        Settings settings = known.forNewQueue();
-                        return create(queue, settings, List.of(QueueNodes.create(root, settings.toRecord())));
+    /** For reading. Empty if the queue has yet to be created, and an error if it must exist or has been deleted. */
+    public CompletableFuture<Optional<QueueState>> find(QueueNodes queue) {
+        return read(queue).thenApply(state -> {
+            if (state.isEmpty()) {
+                var unused = settingsToCreate(queue, false);
+            }
+            return state;
+        });
+    }
+
+    /** Creates the queue if this instance has never seen it. */
+    public CompletableFuture<QueueState> open(QueueNodes queue) {
+        return open(queue, false);
+    }
+
+    /** Also creates a queue that has been deleted. */
+    public CompletableFuture<QueueState> openToPut(QueueNodes queue) {
+        return open(queue, true);
+    }
+
+    /** The present state of that very queue. It fails if the queue has been deleted since. */
+    public CompletableFuture<QueueState> reread(QueueNodes queue, QueueState last) {
+        return read(queue).thenApply(state -> state.filter(last::isSameQueue).orElseThrow(queue.layout()::deleted));
+    }
+
+    /** This instance has stored these settings. */
+    public void changedTo(Settings settings) {
+        known.adopt(settings.toRecord());
+    }
+
+    public void ensembleReset() {
+        dataLost = true;
+    }
+
+    private CompletableFuture<QueueState> open(QueueNodes queue, boolean makesAgain) {
+        return read(queue).thenCompose(state -> {
+            if (state.isPresent()) {
+                return probeRetention(queue, state.get());
+            }
+            Settings settings = settingsToCreate(queue, makesAgain);
+            boolean wasDeleted = known.latest() != null;
+            return Creation.create(queue, settings).thenCompose(created -> {
+                retentionWorks |= created && settings.deadLetterRetention().isPresent();
+                if (created && wasDeleted) {
+                    queue.core()
+                            .log(Setup.class)
+                            .warn(
+                                    "The queue at {} was gone, and has been made again with {}",
+                                    options.path(),
+                                    settings);
+                }
+                return open(queue, makesAgain);
+            });
+        });
+    }
+
+    /** Throws if the queue may not be created. */
+    private Settings settingsToCreate(QueueNodes queue, boolean makesAgain) {
+        if (known.latest() != null && !makesAgain && !dataLost) {
+            throw queue.layout().deleted();
+        }
+        return known.forNewQueue();
+    }
+
+    private CompletableFuture<Optional<QueueState>> read(QueueNodes queue) {
+        Layout layout = queue.layout();
+        return queue.ask(new Request.Sync(layout.root()))
+                .thenCompose(synced -> queue.snapshot(List.of(layout.root(), layout.paused())))
+                .thenCompose(nodes -> {
+                    Request.Node root = nodes.get(0).orElse(null);
+                    if (root == null) {
+                        return done(Optional.empty());
                     }
-                    return node.get().data().length == 0
-                            ? createInEmptyRoot(queue, node.get().stat().getVersion())
-                            : probeRetention(queue, known.adopt(node.get().data()));
+                    if (root.data().length == 0) {
+                        return Creation.vacantRoot(queue)
+                                .thenCompose(vacant -> vacant.isPresent() ? done(Optional.empty()) : read(queue));
+                    }
+                    return done(Optional.of(adopt(layout, root, nodes.get(1).isPresent())));
                 });
     }
 
-    /** An operator may have made the root beforehand, to give it an ACL. */
-    private CompletableFuture<Settings> createInEmptyRoot(QueueNodes queue, int version) {
-        String root = queue.layout().root();
-        return queue.find(new Request.GetChildren(root, false)).thenCompose(children -> {
-            if (children.isEmpty() || children.get().stat().getDataLength() > 0) {
-                return open(queue);
-            }
-            Settings settings = known.forNewQueue();
-            if (!children.get().names().stream().allMatch(queue.layout()::isLine)) {
-                throw new IncompatibleException(
-                        root + " has children but is not a work queue; is the path used for something else?");
-            }
-            return create(queue, settings, List.of(Op.setData(root, settings.toRecord(), version)));
-        });
-    }
-
-    /**
-     * Missing parents join the transaction, since the server never reaps a container that has had no child.
-     *
-     * @param downToRoot creates the parents that are known to be missing, from the top, and then writes the root
-     */
-    private CompletableFuture<Settings> create(QueueNodes queue, Settings settings, List<Op> downToRoot) {
-        Layout layout = queue.layout();
-        List<Op> ops = new ArrayList<>(downToRoot);
-        layout.emptyNodes().forEach(path -> ops.add(QueueNodes.create(path, Op.NO_DATA)));
-        ops.add(QueueNodes.create(layout.admitted(), Records.admitted(0)));
-        for (int partition = 0; partition < settings.storedPartitions(); partition++) {
-            ops.add(QueueNodes.create(layout.partition(partition), Records.cursor(new Records.Cursor(0, 0))));
-            ops.add(QueueNodes.create(layout.segment(partition, 0), Records.segment(Segments.LEAST_ITEM_BYTES)));
+    private QueueState adopt(Layout layout, Request.Node root, boolean paused) {
+        if (Records.isDeletion(root.data())) {
+            throw new IncompatibleException("The queue at " + layout.root()
+                    + " has been deleted, but not all of it is gone yet; if that lasts, delete it again");
         }
-        if (settings.deadLetterRetention().isPresent()) {
-            ops.addAll(ttlProbe(layout));
-        }
-        Request.Write write = new Request.Write(ops);
-        return queue.ask(write).thenCompose(result -> {
-            if (result.isOk()) {
-                return done(known.adopt(settings.toRecord()));
-            }
-            Op top = downToRoot.get(0);
-            if (result.is(Code.NONODE)
-                    && top instanceof Op.Create
-                    && !top.path().equals("/")) {
-                List<Op> longer = new ArrayList<>(downToRoot);
-                longer.add(0, Op.create(Paths.parent(top.path()), Op.NO_DATA, CreateMode.CONTAINER));
-                return create(queue, settings, longer);
-            }
-            boolean rootVanished = result.is(Code.NONODE) && top instanceof Op.SetData;
-            if (rootVanished || result.is(Code.NODEEXISTS) || result.is(Code.BADVERSION)) {
-                return open(queue);
-            }
-            throw queue.core().error(write, result);
-        });
+        dataLost = false;
+        return new QueueState(layout, known.adopt(root.data()), paused, root);
     }
 
     /** Finds out now, rather than at the first dead letter, whether the server has TTL nodes. */
-    private CompletableFuture<Settings> probeRetention(QueueNodes queue, Settings settings) {
-        if (retentionWorks
-                || options.mustExist()
-                || settings.deadLetterRetention().isEmpty()) {
-            return done(settings);
+    private CompletableFuture<QueueState> probeRetention(QueueNodes queue, QueueState state) {
+        List<Op> probe = Creation.retentionProbe(queue.layout(), state.settings());
+        if (retentionWorks || options.mustExist() || probe.isEmpty()) {
+            return done(state);
         }
-        return queue.need(new Request.Write(ttlProbe(queue.layout()))).thenApply(applied -> {
+        return queue.need(new Request.Write(probe)).thenApply(applied -> {
             retentionWorks = true;
-            return settings;
+            return state;
         });
-    }
-
-    private static List<Op> ttlProbe(Layout layout) {
-        String path = layout.dead() + "/retention-probe";
-        return List.of(new Op.Create(path, Op.NO_DATA, CreateMode.PERSISTENT_WITH_TTL, 1_000), Op.delete(path));
     }
 }

@@ -2,17 +2,19 @@ package dev.baton.queues.internal.zk.store;
 
 import static dev.baton.queues.internal.zk.store.Steps.atOnce;
 
+import dev.baton.queues.internal.ItemIds;
 import dev.baton.session.BatonException;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Paths;
 import dev.baton.session.internal.wire.Request;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -34,9 +36,9 @@ public final class TimeIndex {
 
     private static final int BUCKETS_PER_PERIOD = 16;
     private static final int REMEMBERED_BUCKETS = 1_000;
-    private static final int READ_BYTES = 2 << 20;
     private static final Pattern ENTRY = Pattern.compile("(\\d{1,18})-([0-9a-f]{24})-(\\d{1,7})");
 
+    /** One stored item. Its record takes at most so many bytes. */
     public record Entry(String path, long time, String id, int bytes) {}
 
     /** A group or a bucket. */
@@ -72,15 +74,29 @@ public final class TimeIndex {
             // Ids are random, so writers that each file only a few do not all fill the same bucket.
             firstBucket = id.hashCode();
         }
+        int bucket = Math.floorMod(firstBucket + filed++ / ENTRIES_IN_A_ROW, BUCKETS_PER_PERIOD);
+        return file(queue, entry(time, bucket, id, record.length), record, ttlMillis);
+    }
+
+    /** As above, in a place that the caller has chosen. */
+    public Op file(QueueNodes queue, Entry entry, byte[] record, long ttlMillis) {
+        makeBucket(queue, Paths.parent(entry.path()));
+        CreateMode mode = ttlMillis < 0 ? CreateMode.PERSISTENT : CreateMode.PERSISTENT_WITH_TTL;
+        return new Op.Create(entry.path(), record, mode, ttlMillis);
+    }
+
+    /** Where a delayed item waits until it is first due, which its id says. For any other id, nothing is there. */
+    public Entry firstPlace(String id) {
+        int bucket = (int) (ItemIds.count(id) / ENTRIES_IN_A_ROW % BUCKETS_PER_PERIOD);
+        return entry(ItemIds.dueAt(id), bucket, id, ItemIds.sizeBound(id));
+    }
+
+    /** @param bucket which of its period's buckets */
+    private Entry entry(long time, int bucket, String id, int bytes) {
         // A period's buckets start a millisecond apart, which is all that tells them apart.
-        long bucket = time
-                - time % periodMillis
-                + Math.floorMod(firstBucket + filed++ / ENTRIES_IN_A_ROW, BUCKETS_PER_PERIOD);
+        long start = time - time % periodMillis + bucket;
         long group = time - time % (periodMillis * PERIODS_PER_GROUP);
-        String path = root + "/" + group + "/" + bucket + "/" + time + "-" + id + "-" + record.length;
-        makeBucket(queue, Paths.parent(path));
-        return new Op.Create(
-                path, record, ttlMillis < 0 ? CreateMode.PERSISTENT : CreateMode.PERSISTENT_WITH_TTL, ttlMillis);
+        return new Entry(root + "/" + group + "/" + start + "/" + time + "-" + id + "-" + bytes, time, id, bytes);
     }
 
     private void makeBucket(QueueNodes queue, String bucket) {
@@ -124,9 +140,9 @@ public final class TimeIndex {
         return error;
     }
 
-    /** The start of the period that a bucket belongs to. */
-    public long periodOf(Folder bucket) {
-        return bucket.start() - bucket.start() % periodMillis;
+    /** The start of the period that holds a time, or a bucket's start. */
+    public long periodOf(long time) {
+        return time - time % periodMillis;
     }
 
     public CompletableFuture<List<Folder>> groups(QueueNodes queue) {
@@ -151,37 +167,29 @@ public final class TimeIndex {
     /** The buckets of each period, earliest first. */
     public List<List<Folder>> byPeriod(List<Folder> buckets) {
         return List.copyOf(buckets.stream()
-                .collect(Collectors.groupingBy(this::periodOf, TreeMap::new, Collectors.toList()))
+                .collect(Collectors.groupingBy(bucket -> periodOf(bucket.start()), TreeMap::new, Collectors.toList()))
                 .values());
     }
 
+    /** Visits the buckets of one group after another, earliest first, until the visitor gives true. */
+    public CompletableFuture<Boolean> untilGroup(
+            QueueNodes queue, Function<List<Folder>, CompletableFuture<Boolean>> visitor) {
+        return groups(queue)
+                .thenCompose(groups -> Steps.until(
+                        groups, group -> folders(queue, group.path()).thenCompose(visitor)));
+    }
+
     public static Optional<Entry> parse(Folder bucket, String name) {
-        Matcher parts = ENTRY.matcher(name);
+        return parse(bucket.path() + "/" + name);
+    }
+
+    public static Optional<Entry> parse(String path) {
+        Matcher parts = ENTRY.matcher(path).region(path.lastIndexOf('/') + 1, path.length());
         if (!parts.matches()) {
             return Optional.empty();
         }
         long time = Long.parseLong(parts.group(1));
-        return Optional.of(
-                new Entry(bucket.path() + "/" + name, time, parts.group(2), Integer.parseInt(parts.group(3))));
-    }
-
-    /** Splits entries into lists that are each small enough for one request and its reply. */
-    public static List<List<Entry>> inReads(List<Entry> entries) {
-        List<List<Entry>> reads = new ArrayList<>();
-        List<Entry> read = new ArrayList<>();
-        long bytes = 0;
-        for (Entry entry : entries) {
-            if (read.isEmpty()) {
-                reads.add(read);
-            }
-            read.add(entry);
-            bytes += entry.bytes();
-            if (bytes > READ_BYTES || read.size() == ItemRange.MAX_ITEMS) {
-                read = new ArrayList<>();
-                bytes = 0;
-            }
-        }
-        return reads;
+        return Optional.of(new Entry(path, time, parts.group(2), Integer.parseInt(parts.group(3))));
     }
 
     public static List<String> paths(List<Entry> entries) {
@@ -189,11 +197,18 @@ public final class TimeIndex {
     }
 
     public CompletableFuture<Long> count(QueueNodes queue) {
-        return buckets(queue)
-                .thenCompose(buckets -> atOnce(buckets, bucket -> queue.stat(bucket.path())))
-                .thenApply(stats -> stats.stream()
-                        .flatMap(Optional::stream)
-                        .mapToLong(stat -> stat.getNumChildren())
-                        .sum());
+        AtomicLong count = new AtomicLong();
+        return untilGroup(
+                        queue,
+                        buckets -> queue.nodes(
+                                        buckets.stream().map(Folder::path).toList(), 0)
+                                .thenApply(nodes -> {
+                                    nodes.stream()
+                                            .flatMap(Optional::stream)
+                                            .forEach(node ->
+                                                    count.addAndGet(node.stat().getNumChildren()));
+                                    return false;
+                                }))
+                .thenApply(counted -> count.get());
     }
 }

@@ -2,6 +2,7 @@ package dev.baton.queues.internal.zk.store;
 
 import dev.baton.session.BatonException;
 import dev.baton.session.GrantLostException;
+import dev.baton.session.WriteConflictException;
 import dev.baton.session.internal.recipe.OwnNode;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Request;
@@ -20,7 +21,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each transaction also writes this node at its known version. After a lost reply the transaction is simply sent
  * again: if the version has moved, the first try applied. Once the node is gone, nothing more can apply. The caller must
- * wait for one transaction's outcome before it sends the next. On the loop.
+ * wait for one transaction's outcome before it sends the next.
+ *
+ * <p>The node's record names its client, and marks it as one that follows pauses and changes of settings. On the loop.
  */
 public final class WriterNode {
     public sealed interface Outcome {}
@@ -41,6 +44,7 @@ public final class WriterNode {
 
     private final QueueNodes queue;
     private final String id;
+    private final byte[] mark;
     private final OwnNode node;
     private final CompletableFuture<Boolean> standing = new CompletableFuture<>();
     private final CompletableFuture<Void> gone = new CompletableFuture<>();
@@ -50,11 +54,12 @@ public final class WriterNode {
     public WriterNode(QueueNodes queue, String parent) {
         this.queue = queue;
         this.id = queue.core().uniqueId();
+        this.mark = Records.client(queue.core().settings().clientName());
         // The check keeps a deleted queue from being made again in part.
         this.node = new OwnNode(
                 queue.session(),
                 List.of(Op.check(parent)),
-                Op.create(parent + "/" + id, Op.NO_DATA, CreateMode.EPHEMERAL),
+                Op.create(parent + "/" + id, mark, CreateMode.EPHEMERAL),
                 "A client's node in " + parent,
                 new OwnNode.Listener() {
                     @Override
@@ -70,8 +75,11 @@ public final class WriterNode {
                             gone.complete(null);
                             standing.complete(false);
                         } else {
-                            gone.completeExceptionally(cause);
-                            standing.completeExceptionally(cause);
+                            BatonException error = cause instanceof WriteConflictException
+                                    ? queue.layout().missing(parent)
+                                    : cause;
+                            gone.completeExceptionally(error);
+                            standing.completeExceptionally(error);
                         }
                     }
                 });
@@ -104,10 +112,15 @@ public final class WriterNode {
         node.remove();
     }
 
+    /** A write after which no unanswered transaction of this node can apply, whichever session sends it. */
+    public Request.Write fence() {
+        return Request.write(Op.setData(node.path(), mark, Op.ANY_VERSION));
+    }
+
     /** Sends the operations as one transaction, and repeats it across lost connections. */
     public CompletableFuture<Outcome> write(List<Op> ops) {
         List<Op> all = new ArrayList<>(ops.size() + 1);
-        all.add(Op.setData(node.path(), Op.NO_DATA, version));
+        all.add(Op.setData(node.path(), mark, version));
         all.addAll(ops);
         Request.Write write = new Request.Write(all);
         return queue.ask(write).thenApply(result -> outcome(write, result));
