@@ -126,10 +126,18 @@ class KeyedLocksTest extends LockTestBase {
     }
 
     @Test
-    void aLongKeyIsListedWhicheverWayItsNodeWasMade() throws Exception {
-        // With no base, the node is made apart from the contender's.
-        KeyedLocks locks = keyed();
-        locks.forKey(LONGEST).acquire(LONG);
+    void aLongKeyIsListedWhicheverWayItsNodeWasMade(Link link) throws Exception {
+        create(path);
+        KeyedLocks locks = KeyedLocks.of(session(link), path);
+        // The node is there for the first try and gone for the second, so it is made apart from the contender's.
+        create(locks.forKey(LONGEST).path());
+        link.holdReplies();
+        CompletableFuture<Hold> hold = locks.forKey(LONGEST).acquireAsync();
+        eventually(() -> writes(link).stream().anyMatch(write -> write.paths().size() == 2));
+        zooKeeper.client().setData().forPath(path, bytes("a write that follows the first try"));
+        delete(locks.forKey(LONGEST).path());
+        link.heal();
+        get(hold);
         assertThat(locks.keys(LONG)).containsExactly(LONGEST);
     }
 

@@ -12,6 +12,8 @@ import dev.baton.testkit.SeenRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.apache.zookeeper.ZooDefs;
 import org.junit.jupiter.api.BeforeEach;
@@ -53,11 +55,12 @@ class MergingTest extends LockTestBase {
         eventually(() -> lock.participants(LONG).size() == KEYS);
         assertThat(writes(link)).hasSize(KEYS);
 
-        link.resetCounts();
-        link.holdReplies();
-        for (CompletableFuture<Hold> next : line) {
-            get(next).close();
-        }
+        inTurn(
+                link,
+                i -> line.get(i)
+                        .orTimeout(LONG.toSeconds(), TimeUnit.SECONDS)
+                        .join()
+                        .close());
         link.heal();
         get(line.get(KEYS - 1)).release(LONG);
 
@@ -78,8 +81,7 @@ class MergingTest extends LockTestBase {
         first.close();
         get(mine);
 
-        link.holdReplies();
-        IntStream.range(0, KEYS).forEach(i -> locks.forKey("" + i).acquireAsync());
+        start(locks, link);
         get(mine).close();
 
         assertThat(get(last).isValid()).isTrue();
@@ -127,8 +129,7 @@ class MergingTest extends LockTestBase {
         create(path + "-denied");
         zooKeeper.client().setACL().withACL(anyoneMay(ZooDefs.Perms.READ)).forPath(path + "-denied");
         SessionManager session = session(link);
-        link.holdReplies();
-        List<CompletableFuture<Hold>> holds = start(KeyedLocks.of(session, path));
+        List<CompletableFuture<Hold>> holds = start(KeyedLocks.of(session, path), link);
         CompletableFuture<Hold> denied =
                 KeyedLocks.of(session, path + "-denied").forKey("17").acquireAsync();
         link.heal();
@@ -181,8 +182,7 @@ class MergingTest extends LockTestBase {
     @Test
     void givingUpSentAndUnsentJoinsLeavesNothing(Link link) throws Exception {
         SessionManager session = session(link);
-        link.holdReplies();
-        List<CompletableFuture<Hold>> holds = start(KeyedLocks.of(session, path));
+        List<CompletableFuture<Hold>> holds = start(KeyedLocks.of(session, path), link);
         eventually(() -> nodes().size() == 2);
         holds.forEach(hold -> hold.cancel(false));
         link.heal();
@@ -196,7 +196,10 @@ class MergingTest extends LockTestBase {
     void joinsThatHadNoPlaceYetWaitForTheNextSession(Link link) throws Exception {
         SessionManager session = session(link);
         link.cut();
-        List<CompletableFuture<Hold>> holds = start(KeyedLocks.of(session, path));
+        KeyedLocks locks = KeyedLocks.of(session, path);
+        List<CompletableFuture<Hold>> holds = IntStream.range(0, KEYS)
+                .mapToObj(i -> locks.forKey("" + i).acquireAsync())
+                .toList();
         link.expireSession();
         link.heal();
         assertThat(getAll(holds)).allMatch(Hold::isValid);
@@ -216,26 +219,31 @@ class MergingTest extends LockTestBase {
                 .count();
     }
 
-    private static List<CompletableFuture<Hold>> start(KeyedLocks locks) {
-        List<CompletableFuture<Hold>> holds = new ArrayList<>();
+    /** The first two writes go out alone. With their replies held back, the others gather. */
+    private static void inTurn(Link link, IntConsumer write) {
+        link.resetCounts();
+        link.holdReplies();
         for (int i = 0; i < KEYS; i++) {
-            holds.add(locks.forKey("" + i).acquireAsync());
+            write.accept(i);
+            int sent = Math.min(i + 1, 2);
+            eventually(() -> writes(link).size() >= sent);
         }
+    }
+
+    private static List<CompletableFuture<Hold>> start(KeyedLocks locks, Link link) {
+        List<CompletableFuture<Hold>> holds = new ArrayList<>();
+        inTurn(link, i -> holds.add(locks.forKey("" + i).acquireAsync()));
         return holds;
     }
 
-    private static List<CompletableFuture<Hold>> acquireTogether(KeyedLocks locks, Link link) throws Exception {
-        link.resetCounts();
-        link.holdReplies();
-        List<CompletableFuture<Hold>> holds = start(locks);
+    private static List<CompletableFuture<Hold>> acquireTogether(KeyedLocks locks, Link link) {
+        List<CompletableFuture<Hold>> holds = start(locks, link);
         link.heal();
         return holds;
     }
 
     private static void releaseTogether(List<Hold> holds, Link link) throws Exception {
-        link.resetCounts();
-        link.holdReplies();
-        holds.forEach(Hold::close);
+        inTurn(link, i -> holds.get(i).close());
         link.heal();
         for (Hold hold : holds) {
             hold.release(LONG);

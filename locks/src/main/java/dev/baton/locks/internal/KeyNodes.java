@@ -29,6 +29,8 @@ public final class KeyNodes {
     /** The escape of {@code #}, which needs none, so no short key's name starts with it. */
     private static final String HASHED = "%23";
 
+    private static final int LARGEST_NODE = FORMAT.wrap("").length + LONGEST_KEY_BYTES;
+
     private KeyNodes() {}
 
     /** The line of a user's key. */
@@ -81,7 +83,7 @@ public final class KeyNodes {
                 .map(name -> Paths.child(base, name))
                 .toList();
         List<String> keys = new ArrayList<>();
-        client.nodes(paths).forEach((path, node) -> {
+        client.nodes(paths, LARGEST_NODE).forEach((path, node) -> {
             if (node.stat().getNumChildren() > 0) {
                 keyOf(path, node.data()).ifPresent(keys::add);
             }

@@ -48,9 +48,6 @@ import org.jspecify.annotations.Nullable;
 public final class Contender {
     public static final StoredFormat FORMAT = new StoredFormat("contender", 1);
 
-    /** From this number on, zxids are usually enough for {@link #isDirectlyBehind}. */
-    private static final int HIGH_SEQUENCE = 256;
-
     /** How {@link #granted()} fails for a contender that would not wait. */
     public static final class BusyException extends RuntimeException {
         private static final long serialVersionUID = 1L;
@@ -79,11 +76,8 @@ public final class Contender {
 
     private record Gone() implements State {}
 
-    /** The contender ahead, whose node was watched before this one's create went out. */
-    private record WatchedAhead(ContenderName name, long lostRequests) {}
-
     /** One node in one session's line. */
-    private record Membership(Line line, OwnNode node) {}
+    private record Membership(Line line, OwnNode node, NextNumber nextNumber) {}
 
     private final Core core;
     private final LinePath where;
@@ -101,7 +95,6 @@ public final class Contender {
     private State state = new Gone();
     private @Nullable Membership membership;
     private volatile @Nullable ContenderName name;
-    private @Nullable WatchedAhead watchedAhead;
     private @Nullable LeasedGrant grant;
     private boolean downgraded;
 
@@ -130,7 +123,7 @@ public final class Contender {
 
     public static Contender join(Core core, LinePath where, Role role, String note, String label, boolean waits) {
         Contender contender = new Contender(core, where, role, note, label, waits);
-        Waiters.count(core, contender.path, contender.data.length, contender);
+        Waiters.count(core, contender.path, contender.data.length + where.parentData().length, contender);
         core.loop().execute(contender::takePlace);
         return contender;
     }
@@ -171,7 +164,7 @@ public final class Contender {
     /** Notes that a reader's node will outlast this writer's, so that its release proves nothing. On the loop. */
     public void markDowngraded() {
         downgraded = true;
-        line().parent().countOtherChild();
+        line().parent().countChild();
     }
 
     /** Whether it is keyed, but had to join the ordinary way. Known once it is placed. */
@@ -193,20 +186,22 @@ public final class Contender {
                 Paths.child(path, ContenderName.prefix(core.uniqueId() + note, role)),
                 data,
                 CreateMode.EPHEMERAL_SEQUENTIAL);
-        membership = new Membership(
-                line, new OwnNode(line.session(), List.of(), create, "The place in line at " + path, events));
+        OwnNode node = new OwnNode(line.session(), List.of(), create, "The place in line at " + path, events);
         if (role != Role.IDLE) {
-            membership.node().expectBriefLife();
+            node.expectBriefLife();
         }
-        membership.node().describeParent(where.parentData());
+        node.describeParent(where.parentData(), where.keyed());
+        membership = new Membership(line, node, new NextNumber(line.session()));
         enter(new Joining());
-        line.parent().joinedBy(where);
+        if (!where.removesParent()) {
+            line.parent().keep();
+        }
         line.add(this);
     }
 
     /** Creates its node in a line whose parent may be missing. */
     void createFirst() {
-        if (line().parent().isLikelyMissing()) {
+        if (where.keyed() && line().parent().isLikelyMissing()) {
             node().createWithParent();
         } else {
             node().create();
@@ -215,13 +210,8 @@ public final class Contender {
 
     /** Creates its node in a line where the given contender is this session's latest. */
     void createBehind(@Nullable Contender last) {
-        ContenderName lastName = last == null ? null : last.name;
-        if (last != null
-                && lastName != null
-                && lastName.sequence() < HIGH_SEQUENCE
-                && last.node().isStanding()) {
-            last.watchOwnNode();
-            watchedAhead = new WatchedAhead(lastName, line().session().lostRequests());
+        if (last != null && last.name != null) {
+            nextNumber().prepare(last.name(), last.node());
         }
         node().create();
     }
@@ -254,23 +244,13 @@ public final class Contender {
         }
     }
 
-    /**
-     * Whether nobody stands between the two, which saves a listing. The next number shows that only if the parent was not
-     * deleted and made anew in between, since its numbers then start again. Either of two things rules that out:
-     *
-     * <ul>
-     *   <li>too few transactions lie between the two for a new parent to have reached this number, at one for each;
-     *   <li>the other's node was being watched, with no request lost since, so its deletion would be known by now.
-     * </ul>
-     */
     private boolean isDirectlyBehind(Contender previous) {
-        ContenderName before = previous.name;
-        if (before == null || before.sequence() + 1 != name().sequence()) {
-            return false;
-        }
-        long transactions = node().czxid() - previous.node().czxid();
-        return (transactions > 0 && transactions <= name().sequence())
-                || new WatchedAhead(before, line().session().lostRequests()).equals(watchedAhead);
+        return previous.name != null
+                && nextNumber()
+                        .isDirectlyBehind(
+                                previous.name(),
+                                name(),
+                                node().czxid() - previous.node().czxid());
     }
 
     /** A brief hold puts this off. A contender that others may rely on must not. */
@@ -283,11 +263,10 @@ public final class Contender {
         line().show(this);
     }
 
-    void listed(List<ContenderName> contenders) {
+    void listed(Standing standing) {
         if (!(state instanceof Looking)) {
             return;
         }
-        ContenderName.Standing standing = name().standingIn(contenders);
         ahead = standing.ahead();
         if (!standing.present()) {
             fail(Errors.lost("The place in line at " + path, EndReason.NODE_DELETED));
@@ -374,7 +353,7 @@ public final class Contender {
         boolean awaited = line().hasMetOthers() && !handedOverHere;
         return new OwnNode.Removal(
                 leaving.passesBaton(),
-                line().takesParentAlong(),
+                node().wasMadeWithParent() && line().takesParentAlong(),
                 awaited ? OwnNode.Sending.HURRIED : OwnNode.Sending.MERGED);
     }
 
@@ -443,6 +422,10 @@ public final class Contender {
         return requireNonNull(membership).node();
     }
 
+    private NextNumber nextNumber() {
+        return requireNonNull(membership).nextNumber();
+    }
+
     /** Keeps the callbacks out of the contender's public face. */
     private final class Events implements OwnNode.Listener, BatonWatch.Listener {
         @Override
@@ -465,10 +448,7 @@ public final class Contender {
 
         @Override
         public void made() {
-            ContenderName made = ContenderName.parse(Paths.name(node().path()));
-            if (made != null) {
-                line().parent().contenderMade(made.sequence());
-            }
+            line().parent().countChild();
         }
 
         @Override

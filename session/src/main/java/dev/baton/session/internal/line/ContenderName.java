@@ -55,25 +55,4 @@ public record ContenderName(String name, Role role, int sequence) {
         }
         return contenders;
     }
-
-    /** Where this contender stands among those listed. */
-    Standing standingIn(List<ContenderName> listed) {
-        boolean present = false;
-        int ahead = 0;
-        ContenderName blocker = null;
-        for (ContenderName other : listed) {
-            if (other.sequence == sequence) {
-                present |= other.name.equals(name);
-            } else if (other.sequence < sequence) {
-                ahead++;
-                if (role.waitsFor(other.role) && (blocker == null || other.sequence > blocker.sequence)) {
-                    blocker = other;
-                }
-            }
-        }
-        return new Standing(present, ahead, blocker);
-    }
-
-    /** The blocker is the nearest earlier contender that this one must wait for. */
-    record Standing(boolean present, int ahead, @Nullable ContenderName blocker) {}
 }

@@ -1,12 +1,12 @@
 package dev.baton.session.internal.line;
 
+import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Session;
 import dev.baton.session.internal.recipe.WriteMerger;
-import dev.baton.session.internal.runtime.Loop;
+import dev.baton.session.internal.runtime.FixedDelay;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Request;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.zookeeper.KeeperException.Code;
@@ -21,19 +21,15 @@ final class IdleParents {
     /** Curator retries a vanished parent only a few times, so parents must not vanish much more often than they did. */
     private static final long IDLE_TIME = TimeUnit.SECONDS.toNanos(3);
 
-    private record Idle(OwnParent parent, long due) {}
+    private record Idle(OwnParent parent, Subscription removal) {}
 
     private final Session session;
-    private final Loop loop;
-
-    /** The longest idle first. */
-    private final Map<String, Idle> byPath = new LinkedHashMap<>();
-
-    private boolean scheduled;
+    private final FixedDelay idleTime;
+    private final Map<String, Idle> byPath = new HashMap<>();
 
     private IdleParents(Session session) {
         this.session = session;
-        this.loop = session.core().loop();
+        this.idleTime = new FixedDelay(session.core().loop(), IDLE_TIME);
     }
 
     static IdleParents of(Session session) {
@@ -41,35 +37,22 @@ final class IdleParents {
     }
 
     void add(OwnParent parent) {
-        byPath.put(parent.path, new Idle(parent, loop.now() + IDLE_TIME));
-        scheduleNext();
+        Subscription removal = idleTime.add(() -> {
+            byPath.remove(parent.path);
+            removeIfUnused(parent);
+        });
+        byPath.put(parent.path, new Idle(parent, removal));
     }
 
     /** For a line that is in use again. */
     @Nullable
     OwnParent takeBack(String path) {
         Idle idle = byPath.remove(path);
-        return idle == null ? null : idle.parent();
-    }
-
-    private void scheduleNext() {
-        if (!scheduled && !byPath.isEmpty() && !session.hasEnded()) {
-            scheduled = true;
-            loop.schedule(byPath.values().iterator().next().due() - loop.now(), this::removeDue);
+        if (idle == null) {
+            return null;
         }
-    }
-
-    private void removeDue() {
-        scheduled = false;
-        for (Iterator<Idle> oldest = byPath.values().iterator(); oldest.hasNext(); ) {
-            Idle idle = oldest.next();
-            if (idle.due() - loop.now() > 0) {
-                break;
-            }
-            oldest.remove();
-            removeIfUnused(idle.parent());
-        }
-        scheduleNext();
+        idle.removal().close();
+        return idle.parent();
     }
 
     private void removeIfUnused(OwnParent parent) {
@@ -78,7 +61,7 @@ final class IdleParents {
                 WriteMerger.of(session)
                         .send(
                                 parent.path,
-                                Request.write(Op.delete(parent.path)),
+                                Request.write(Op.delete(parent.path, 0)),
                                 result -> deleted(parent, result.code()));
             } else if (found.is(Code.NONODE)) {
                 deleted(parent, Code.OK);

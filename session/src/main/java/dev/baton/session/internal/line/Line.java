@@ -4,6 +4,8 @@ import dev.baton.session.internal.client.Call;
 import dev.baton.session.internal.client.Session;
 import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.Result;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -25,7 +27,7 @@ final class Line {
     private final Set<Contender> members = new HashSet<>();
     private final Map<String, Contender> placed = new HashMap<>();
     private final Set<Contender> awaitingParent = new LinkedHashSet<>();
-    private Set<Contender> awaitingListing = new LinkedHashSet<>();
+    private final Set<Contender> awaitingListing = new LinkedHashSet<>();
     private @Nullable Contender lastPlaced;
     private @Nullable Call<?> listing;
     private long listings;
@@ -94,9 +96,9 @@ final class Line {
         return previous != null && members.contains(previous) ? previous : null;
     }
 
-    /** Whether a member that is about to delete its node should delete the parent too. */
+    /** Whether the member that made the parent, and is about to delete its node, should delete both. */
     boolean takesParentAlong() {
-        if (members.size() > 1 || !parent.leaveToLastContender()) {
+        if (members.size() > 1 || !parent.leaveToItsMaker()) {
             return false;
         }
         parentSeen = false;
@@ -152,12 +154,17 @@ final class Line {
 
     private void listed(Request<?> request, Result<Request.Children> result) {
         listing = null;
-        Set<Contender> waiting = awaitingListing;
-        awaitingListing = new LinkedHashSet<>();
+        List<Contender> waiting = new ArrayList<>(awaitingListing);
+        awaitingListing.clear();
         if (result.isOk() || result.is(Code.NONODE)) {
             List<ContenderName> names =
                     result.isOk() ? ContenderName.parseAll(result.value().names()) : List.of();
-            waiting.forEach(contender -> contender.listed(names));
+            waiting.sort(Comparator.comparingInt(contender -> contender.name().sequence()));
+            List<Standing> standings =
+                    Standing.ofEach(waiting.stream().map(Contender::name).toList(), names);
+            for (int i = 0; i < waiting.size(); i++) {
+                waiting.get(i).listed(standings.get(i));
+            }
         } else if (!session.hasEnded()) {
             waiting.forEach(contender -> contender.fail(session.core().error(request, result)));
         }

@@ -5,15 +5,14 @@ import dev.baton.session.internal.wire.Paths;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one session knows of a line's parent, and who is to remove it: the last keyed contender, {@link IdleParents} or
- * the server. No grant rests on any of this. A wrong guess costs a request, since a parent with children cannot be deleted.
+ * What one session knows of a line's parent, and who is to remove it: the keyed contender that made it and was its only
+ * child, {@link IdleParents}, or the server. No grant rests on any of this: a parent with children cannot be deleted.
  */
 final class LineParent {
     private final Session session;
     private final String path;
     private @Nullable OwnParent own;
     private @Nullable OwnParent lastAncestorMade;
-    private boolean keyed;
     private boolean kept;
 
     LineParent(Session session, String path) {
@@ -22,13 +21,13 @@ final class LineParent {
         this.own = IdleParents.of(session).takeBack(path);
     }
 
-    void joinedBy(LinePath contender) {
-        keyed |= contender.keyed();
-        kept |= !contender.removesParent();
+    /** Leaves it to the server. */
+    void keep() {
+        kept = true;
     }
 
     boolean isLikelyMissing() {
-        return keyed && own == null && !StandingParents.of(session).contains(path);
+        return own == null && !StandingParents.of(session).contains(path);
     }
 
     void containerMade(String made, long czxid) {
@@ -37,22 +36,14 @@ final class LineParent {
         if (made.equals(path)) {
             own = container;
             lastAncestorMade = null;
-            if (keyed) {
-                StandingParents.of(session).remove(path);
-            }
+            StandingParents.of(session).remove(path);
         } else {
             lastAncestorMade = container;
         }
     }
 
-    void contenderMade(int sequence) {
-        if (own != null) {
-            own.countChild(sequence);
-        }
-    }
-
-    /** For a node that a contender makes beside its own. */
-    void countOtherChild() {
+    /** For each node that this session makes in it. */
+    void countChild() {
         if (own != null) {
             own.countChild();
         }
@@ -63,9 +54,9 @@ final class LineParent {
         StandingParents.of(session).add(path);
     }
 
-    /** Whether the last contender is to delete the parent with its node. If so, that is now its job. */
-    boolean leaveToLastContender() {
-        if (!keyed || kept || own == null || !own.hasOnlyOwnNumbers()) {
+    /** Whether the contender that made it is to delete it. If so, nobody else will. */
+    boolean leaveToItsMaker() {
+        if (kept || own == null || own.children() > 1) {
             return false;
         }
         own = null;
@@ -73,13 +64,10 @@ final class LineParent {
     }
 
     void lineEmptied() {
-        if (own == null) {
-            return;
-        }
-        if (!kept) {
-            IdleParents.of(session).add(own);
-        } else if (keyed) {
+        if (own != null && kept) {
             StandingParents.of(session).add(path);
+        } else if (own != null) {
+            IdleParents.of(session).add(own);
         }
     }
 }

@@ -12,7 +12,6 @@ final class OwnParent {
 
     private final long czxid;
     private int ownChildren;
-    private int nextSequence;
 
     OwnParent(String path, long czxid, @Nullable OwnParent above) {
         this.path = path;
@@ -23,19 +22,12 @@ final class OwnParent {
         }
     }
 
-    /** For a child without a number of its own, which uses one up all the same. */
     void countChild() {
         ownChildren++;
     }
 
-    void countChild(int sequence) {
-        ownChildren++;
-        nextSequence = Math.max(nextSequence, sequence + 1);
-    }
-
-    /** Whether the session's contenders got every number so far. */
-    boolean hasOnlyOwnNumbers() {
-        return nextSequence == ownChildren;
+    int children() {
+        return ownChildren;
     }
 
     /** Whether the stat shows this very node, empty, and with no child ever made or deleted but the session's own. */

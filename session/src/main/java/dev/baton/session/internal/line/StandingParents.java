@@ -3,8 +3,8 @@ package dev.baton.session.internal.line;
 import dev.baton.session.internal.client.Session;
 
 /**
- * Remembers, in a table of fixed size, keyed lines whose parent was there lately. It is only a hint, which saves the next
- * join a transaction that would fail: a wrong one costs a round trip. On the loop.
+ * Remembers, in a table of fixed size, lines whose parent was there lately. It is only a hint, which saves the next
+ * keyed join a transaction that would fail: a wrong one costs a round trip. On the loop.
  */
 final class StandingParents {
     private static final int SLOT_BITS = 12;

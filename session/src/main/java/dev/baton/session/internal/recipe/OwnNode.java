@@ -7,6 +7,7 @@ import dev.baton.session.LimitExceededException;
 import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Session;
 import dev.baton.session.internal.runtime.Backoff;
+import dev.baton.session.internal.runtime.FixedDelay;
 import dev.baton.session.internal.runtime.Retry;
 import dev.baton.session.internal.wire.Errors;
 import dev.baton.session.internal.wire.Op;
@@ -92,6 +93,16 @@ public final class OwnNode {
         void gone(@Nullable BatonException cause);
     }
 
+    /** One timer for all of a session's nodes. */
+    private record LateWatches(FixedDelay delay) {
+        static FixedDelay of(Session session) {
+            return session.shared(
+                            LateWatches.class,
+                            () -> new LateWatches(new FixedDelay(session.core().loop(), WATCH_DELAY)))
+                    .delay();
+        }
+    }
+
     private sealed interface State {}
 
     private record Unsent() implements State {}
@@ -117,7 +128,11 @@ public final class OwnNode {
     private State state = new Unsent();
     private boolean wanted = true;
     private byte[] parentData = Op.NO_DATA;
-    private boolean parentUnused;
+    private boolean triesTogether;
+
+    /** The child for which a container was made, until the node stands. */
+    private @Nullable String firstChildOfUnused;
+
     private boolean madeWithParent;
     private boolean mayBeBrief;
     private boolean watched;
@@ -158,9 +173,14 @@ public final class OwnNode {
         mayBeBrief = true;
     }
 
-    /** Gives the data for the parent, should that have to be made. Call it before {@link #create}. */
-    public void describeParent(byte[] data) {
+    /**
+     * Says how to make a missing parent. Call it before {@link #create}.
+     *
+     * @param together whether to try that in one transaction with the node, which other requests may overtake
+     */
+    public void describeParent(byte[] data, boolean together) {
         parentData = data;
+        triesTogether = together;
     }
 
     /** Whether the node and its parent were made in one transaction, which proves that it had no siblings. */
@@ -174,11 +194,10 @@ public final class OwnNode {
         }
     }
 
-    /** As {@link #create}, for a node whose parent is likely to be missing. Other requests may overtake it. */
+    /** As {@link #create}, for a node whose parent is likely to be missing. */
     public void createWithParent() {
         if (reserve()) {
-            Request.Write both = Request.write(parent(), create);
-            state = new Creating(WriteMerger.of(session).send(parentPath, both, this::bothAnswered));
+            send(triesTogether);
         }
     }
 
@@ -209,15 +228,22 @@ public final class OwnNode {
     }
 
     private void send() {
+        send(false);
+    }
+
+    private void send(boolean withParent) {
         if (state instanceof Gone) {
             return;
         }
         if (!wanted) {
             finish(null);
-            return;
+        } else if (withParent) {
+            Request.Write both = Request.write(parent(), create);
+            state = new Creating(WriteMerger.of(session).send(parentPath, both, this::bothAnswered));
+        } else {
+            state = new Creating(session.send(request, this::createAnswered)::cancel);
+            listener.sent();
         }
-        state = new Creating(session.send(request, this::createAnswered)::cancel);
-        listener.sent();
     }
 
     private void bothAnswered(Result<List<Op.Applied>> result) {
@@ -225,16 +251,17 @@ public final class OwnNode {
             return;
         }
         if (result.isOk()) {
-            long zxid = result.value().get(0).czxid();
-            stand(result.value().get(1).path(), zxid, true);
+            stand(result.value().get(1).path(), result.value().get(0).czxid(), true);
         } else if (result.is(Code.CONNECTIONLOSS)) {
             search();
         } else if (session.hasEnded()) {
             sessionEnded();
         } else if (result.is(Code.NONODE) && wanted) {
-            makeAncestors();
+            state = new Recovering();
+            Parents.ensure(session, Paths.parent(parentPath), this::grandparentMade, this::failed);
         } else {
             // A client that may not make the parent is refused even if it exists, so any refusal leads here.
+            triesTogether = false;
             listener.parentInUse();
             send();
         }
@@ -256,23 +283,20 @@ public final class OwnNode {
 
     /** Usually only the parent is missing, so the first try sends the node right behind it. */
     private void makeParent() {
-        if (parentUnused) {
-            makeAncestors();
-            return;
+        state = new Recovering();
+        if (triesTogether) {
+            send(true);
+        } else if (path.equals(firstChildOfUnused)) {
+            Parents.ensure(session, parent(), listener::containerMade, this::parentMade, this::failed);
+        } else {
+            // A failure shows in the node's own answer.
+            session.send(Request.write(parent()), result -> {
+                if (result.isOk()) {
+                    listener.containerMade(parentPath, result.value().get(0).czxid());
+                }
+            });
+            parentMade();
         }
-        state = new Recovering();
-        // A failure shows in the node's own answer.
-        session.send(Request.write(parent()), result -> {
-            if (result.isOk()) {
-                listener.containerMade(parentPath, result.value().get(0).czxid());
-            }
-        });
-        parentMade();
-    }
-
-    private void makeAncestors() {
-        state = new Recovering();
-        Parents.ensure(session, parent(), listener::containerMade, this::parentMade, this::failed);
     }
 
     private Op.Create parent() {
@@ -280,8 +304,13 @@ public final class OwnNode {
     }
 
     private void parentMade() {
-        parentUnused = true;
+        firstChildOfUnused = path;
         send();
+    }
+
+    private void grandparentMade() {
+        firstChildOfUnused = parentPath;
+        send(true);
     }
 
     private void search() {
@@ -318,7 +347,7 @@ public final class OwnNode {
     private void stand(String path, long czxid, boolean withParent) {
         this.path = path;
         this.czxid = czxid;
-        parentUnused = false;
+        firstChildOfUnused = null;
         madeWithParent = withParent;
         if (withParent) {
             listener.containerMade(parentPath, czxid);
@@ -332,7 +361,7 @@ public final class OwnNode {
         // A child watch, because a data write would use up a data watch.
         held.add(session.watch(path, WatchKind.CHILDREN, event -> vanished()));
         if (mayBeBrief) {
-            held.add(session.core().loop().schedule(WATCH_DELAY, this::watch));
+            held.add(LateWatches.of(session).add(this::watch));
         } else {
             watch();
         }
@@ -371,7 +400,7 @@ public final class OwnNode {
         state = new Removing();
         Op node = Op.delete(path);
         Request.Write delete = how.withParent()
-                ? Request.write(node, Op.delete(parentPath))
+                ? Request.write(node, Op.delete(parentPath, 0))
                 : how.withBaton()
                         ? Request.write(Op.setData(path, Op.NO_DATA, Op.ANY_VERSION), node)
                         : Request.write(node);
@@ -437,8 +466,8 @@ public final class OwnNode {
         }
         state = new Gone();
         held.forEach(Subscription::close);
-        if (parentUnused) {
-            Parents.abandon(session, path);
+        if (firstChildOfUnused != null) {
+            Parents.abandon(session, firstChildOfUnused);
         }
         listener.gone(cause);
     }

@@ -55,6 +55,7 @@ public final class WriteMerger {
     private final Counter merged;
     private final Counter resent;
     private int inFlight;
+    private boolean sendQueued;
 
     private WriteMerger(Session session) {
         this.session = session;
@@ -77,7 +78,7 @@ public final class WriteMerger {
     public BooleanSupplier send(String line, Request.Write request, Consumer<Result<List<Op.Applied>>> onResult) {
         Write write = new Write(line, request, onResult);
         waiting.add(write);
-        sendWaiting();
+        sendSoon();
         return () -> waiting.remove(write);
     }
 
@@ -87,10 +88,21 @@ public final class WriteMerger {
                 .filter(write -> !write.creates && write.line.equals(line))
                 .toList();
         releases.forEach(waiting::remove);
-        releases.forEach(this::transmitAlone);
+        if (!releases.isEmpty()) {
+            transmit(releases, false);
+        }
+    }
+
+    /** Behind the events that the loop has already, since they may bring more writes. */
+    private void sendSoon() {
+        if (!sendQueued && inFlight < TRANSACTIONS_IN_FLIGHT && !waiting.isEmpty()) {
+            sendQueued = true;
+            session.core().loop().execute(this::sendWaiting);
+        }
     }
 
     private void sendWaiting() {
+        sendQueued = false;
         while (inFlight < TRANSACTIONS_IN_FLIGHT && !waiting.isEmpty()) {
             transmit(takeWaiting(), false);
         }
@@ -127,13 +139,9 @@ public final class WriteMerger {
         }
         inFlight++;
         session.send(new Request.Write(ops), result -> {
-            try {
-                answered(writes, isRetry, result);
-            } finally {
-                // Last, so that the writes which these results bring about can go together.
-                inFlight--;
-                sendWaiting();
-            }
+            inFlight--;
+            answered(writes, isRetry, result);
+            sendSoon();
         });
     }
 

@@ -74,6 +74,35 @@ class ContenderTest {
         assertThat(next.granted()).isNotDone();
     }
 
+    @Test
+    void theNextNumberNeedsNoWatchIfNoNewParentCouldHaveReachedIt() {
+        Contender next = behindReleasedHolder();
+        session.answerCreate(501, 1_501);
+        assertThat(next.granted()).isCompleted();
+    }
+
+    @Test
+    void theNextNumberProvesNothingIfANewParentCouldHaveReachedIt() {
+        Contender next = behindReleasedHolder();
+        // One transaction for each of the numbers 0 to 500 fits in between.
+        String name = session.answerCreate(501, 1_502);
+        assertThat(next.granted()).isNotDone();
+
+        session.loseReply(); // The holder's delete.
+        session.answerListing("_c_other-lock-0000000500", name);
+        assertThat(next.placed()).isCompleted();
+        assertThat(next.granted()).isNotDone();
+    }
+
+    /** Its create is the next request to be answered. */
+    private Contender behindReleasedHolder() {
+        Contender holder = join();
+        session.answerListing(session.answerCreate(500, 1_000));
+        Contender next = join();
+        holder.leave();
+        return next;
+    }
+
     private Contender join() {
         return Contender.join(session.core, "/lock", Role.MUTEX, "test", true);
     }

@@ -47,9 +47,15 @@ final class ScriptedSession implements Wire, Loop {
 
     /** Answers a sequential create, and returns the node's name. */
     String answerCreate(int sequence) {
+        return answerCreate(sequence, 0);
+    }
+
+    String answerCreate(int sequence, long zxid) {
+        Stat stat = new Stat();
+        stat.setCzxid(zxid);
         Sent create = unanswered.remove();
         String path = create.request().path() + "%010d".formatted(sequence);
-        create.reply().accept(Result.ok(List.of(new Op.Applied(path, new Stat()))));
+        create.reply().accept(Result.ok(List.of(new Op.Applied(path, stat))));
         return Paths.name(path);
     }
 
