@@ -94,8 +94,12 @@ abstract class LineWorkload implements Workload {
         }
 
         void failed(Throwable error) {
-            stage.failed("An attempt of " + client + " on " + paths, error, POSSIBLE);
+            checkError(error);
             rest();
+        }
+
+        void checkError(Throwable error) {
+            stage.failed("An attempt of " + client + " on " + paths, error, POSSIBLE);
         }
 
         /** Shows the grant to the checks, from now until its holder hears of its end. */

@@ -10,6 +10,7 @@ enum Scenario {
     READ_WRITE(ReadWriteWorkload::new),
     SEMAPHORE(SemaphoreWorkload::new),
     MULTI_LOCK(MutexWorkload::multi),
+    KEYED(KeyedWorkload::new),
     TURNS(TurnWorkload::new),
     ELECTION(ElectionWorkload::new),
     SHARDS(ShardWorkload::new),

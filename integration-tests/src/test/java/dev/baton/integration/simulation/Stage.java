@@ -34,6 +34,7 @@ final class Stage {
         this.outsider = new Outsider(ensemble);
         ensemble.onCommit(grants::committed);
         ensemble.onCommit(fencing::committed);
+        ensemble.onCommit(new LineChecker(world)::committed);
     }
 
     boolean isCalm() {

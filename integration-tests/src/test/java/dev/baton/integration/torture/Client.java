@@ -117,6 +117,7 @@ final class Client {
             start(LockWork.COUNTER, locks::counter);
             start(LockWork.READ_WRITE, locks::readWrite);
         }
+        start(KeyedWork.RECIPE, new KeyedWork(context));
         start(LockWork.SEMAPHORE, locks::semaphore);
         start(LockWork.TURN, locks::turn);
         start(ElectionWork.RECIPE, new ElectionWork(context));

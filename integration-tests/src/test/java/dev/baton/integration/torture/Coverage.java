@@ -28,6 +28,7 @@ final class Coverage {
     static final List<String> OPERATIONS = List.of(
             "mutex grants",
             "read-write grants",
+            "keyed grants",
             "semaphore grants",
             "turn grants",
             "election grants",
@@ -58,7 +59,9 @@ final class Coverage {
 
     static Map<String, Long> operations(History history) {
         return count(Stream.of(
-                        history.grants().values().stream().flatMap(List::stream).map(held -> held.recipe() + " grants"),
+                        history.grants().values().stream()
+                                .flatMap(List::stream)
+                                .map(held -> held.recipe().replaceFirst("/.*", "") + " grants"),
                         history.all(Increment.class)
                                 .filter(increment -> increment.outcome() == Outcome.APPLIED)
                                 .map(increment -> increment.counter() + " increments"),

@@ -19,6 +19,7 @@ final class Inspector implements AutoCloseable {
     static final List<String> RECIPES = List.of(
             LockWork.MUTEX,
             LockWork.READ_WRITE,
+            KeyedWork.RECIPE,
             LockWork.SEMAPHORE,
             LockWork.TURN,
             LockWork.COUNTER,
