@@ -12,7 +12,7 @@
 
   <artifactId>baton-spring-boot-starter</artifactId>
   <name>Baton Spring Boot starter</name>
-  <description>A session, master-only jobs, route registration and health for Spring Boot 3.5 and 4.</description>
+  <description>Locks, schedules, queues, shards, elections and discovery as annotations and beans, for Spring Boot 3.5 and 4.</description>
 
   <properties>
     <module.name>dev.baton.spring</module.name>
@@ -34,11 +34,40 @@
   <dependencies>
     <dependency>
       <groupId>dev.baton</groupId>
+      <artifactId>baton-locks</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.baton</groupId>
+      <artifactId>baton-queues</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.baton</groupId>
       <artifactId>baton-election</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.baton</groupId>
+      <artifactId>baton-schedules</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.baton</groupId>
+      <artifactId>baton-shards</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.baton</groupId>
       <artifactId>baton-registry</artifactId>
+    </dependency>
+    <!-- For queue items with dates, optionals and constructors. Boot 4 has only those of Jackson 3. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.datatype</groupId>
+      <artifactId>jackson-datatype-jsr310</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.datatype</groupId>
+      <artifactId>jackson-datatype-jdk8</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.module</groupId>
+      <artifactId>jackson-module-parameter-names</artifactId>
     </dependency>
     <!-- Provided, so that the application alone chooses its Boot. -->
     <dependency>
@@ -64,10 +93,38 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Each of these is used only in an application that has it. -->
+    <dependency>
+      <groupId>dev.baton</groupId>
+      <artifactId>baton-redis</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>dev.baton</groupId>
       <artifactId>baton-testkit</artifactId>
-      <scope>test</scope>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-tx</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.cloud</groupId>
+      <artifactId>spring-cloud-loadbalancer</artifactId>
+      <version>${cloud3.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mockito</groupId>
+      <artifactId>mockito-core</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -77,6 +134,26 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-actuator</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-tracing-bridge-brave</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

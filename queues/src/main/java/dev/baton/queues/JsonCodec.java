@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.lang.reflect.Type;
 
 /** Codecs that store items as JSON. Add {@code com.fasterxml.jackson.core:jackson-databind} to use them. */
 public final class JsonCodec {
@@ -27,6 +28,11 @@ public final class JsonCodec {
      */
     public static <T> Codec<T> of(Class<T> type) {
         return of(MAPPER, type);
+    }
+
+    /** As {@link #of(Class)}, for a type that is known only at run time. The caller answers for {@code T}. */
+    public static <T> Codec<T> of(Type type) {
+        return of(MAPPER, MAPPER.constructType(requireNonNull(type, "type")));
     }
 
     /** Uses the mapper as it is configured. */

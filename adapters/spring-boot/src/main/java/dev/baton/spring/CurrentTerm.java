@@ -2,6 +2,7 @@ package dev.baton.spring;
 
 import dev.baton.session.Grant;
 import dev.baton.session.InvalidInputException;
+import dev.baton.spring.internal.methods.Call;
 
 /**
  * The term under which a {@link LeaderOnly} method was let in. It stays that term for the whole call, even once it has
@@ -18,11 +19,10 @@ public final class CurrentTerm {
      * @throws InvalidInputException if there is no such call
      */
     public static Grant get() {
-        LeaderOnlyCall call = LeaderOnlyCall.current();
-        if (call == null) {
-            throw new InvalidInputException("This thread has no term: it is not in a @LeaderOnly method,"
-                    + " or the method was called on the bare object instead of the bean that Spring injects");
-        }
-        return call.term;
+        return Call.innermostGrant(true)
+                .orElseThrow(
+                        () -> new InvalidInputException(
+                                "This thread has no term: it is not in a @LeaderOnly"
+                                        + " method, or the method was called on the bare object instead of the bean that Spring injects"));
     }
 }

@@ -1,4 +1,4 @@
-/** Baton in Spring Boot: a session from properties, {@link dev.baton.spring.LeaderOnly} methods, a route and health. */
+/** Baton in Spring Boot: a session from properties, and an annotation for each recipe. */
 @NullMarked
 package dev.baton.spring;
 

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.baton.session.SessionManager;
+import dev.baton.spring.internal.health.HealthPart;
+import dev.baton.spring.internal.health.HealthReport;
 import dev.baton.testkit.LocalZooKeeper;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,6 +14,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.data.Stat;
 import org.awaitility.Awaitility;
 import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
@@ -112,12 +117,52 @@ final class Apps implements AutoCloseable {
     static HealthReport health(ConfigurableApplicationContext app) {
         return HealthReport.of(
                 app.getBean(SessionManager.class),
-                app.getBean(Candidacies.class),
-                app.getBeanProvider(RouteLifecycle.class).getIfAvailable());
+                app.getBeanProvider(HealthPart.class).stream().toList());
     }
 
     static void awaitState(ConfigurableApplicationContext app, String election, String state) {
         until(() -> Map.of(election, state).equals(health(app).details().get("elections")));
+    }
+
+    /** The state of one election, listener, schedule or shard group. */
+    static String stateOf(ConfigurableApplicationContext app, String group, String name) {
+        return String.valueOf(((Map<?, ?>) health(app).details().get(group)).get(name));
+    }
+
+    static <T> FutureTask<T> inBackground(Callable<T> work) {
+        FutureTask<T> task = new FutureTask<>(work);
+        new Thread(task).start();
+        return task;
+    }
+
+    static FutureTask<Boolean> closeInBackground(ConfigurableApplicationContext app) {
+        return inBackground(() -> {
+            app.close();
+            return true;
+        });
+    }
+
+    /** Deletes the nodes by which grants below the path stand, as an operator's mistake would. */
+    void deleteGrantsBelow(String path) throws Exception {
+        for (String node : ephemeralsBelow(path)) {
+            ZOOKEEPER.client().delete().quietly().forPath(node);
+        }
+    }
+
+    List<String> ephemeralsBelow(String path) throws Exception {
+        List<String> found = new ArrayList<>();
+        try {
+            for (String child : ZOOKEEPER.client().getChildren().forPath(root + path)) {
+                found.addAll(ephemeralsBelow(path + "/" + child));
+            }
+        } catch (KeeperException.NoNodeException gone) {
+            return found;
+        }
+        Stat stat = ZOOKEEPER.client().checkExists().forPath(root + path);
+        if (stat != null && stat.getEphemeralOwner() != 0) {
+            found.add(root + path);
+        }
+        return found;
     }
 
     @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.baton.session.InvalidInputException;
+import dev.baton.spring.internal.methods.AnnotatedMethods;
 import jakarta.annotation.PostConstruct;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -165,7 +166,7 @@ class RefusedAtStartUpTest {
     @ParameterizedTest
     @MethodSource("refusedClasses")
     void theRefusalNamesTheClassAndTheCause(Class<?> type, String cause) {
-        assertThatThrownBy(() -> LeaderOnlyMethods.of(type))
+        assertThatThrownBy(() -> AnnotatedMethods.of(type))
                 .isInstanceOf(InvalidInputException.class)
                 .hasMessageContainingAll(type.getName(), cause);
     }
@@ -233,7 +234,8 @@ class RefusedAtStartUpTest {
 
     @Test
     void missingAutoConfigurationIsRefused() {
-        assertThat(apps.refusalOf(apps.builder(Plain.class))).contains("@LeaderOnly(\"a\") has no election");
+        assertThat(apps.refusalOf(apps.builder(Plain.class)))
+                .contains("@LeaderOnly", "Plain.job", "baton.election.enabled=false");
         assertThat(apps.with("baton.enabled", false).refusalOf(Plain.class)).contains("baton.enabled=false");
     }
 
@@ -263,22 +265,5 @@ class RefusedAtStartUpTest {
         assertThatThrownBy(() -> app.getBeanFactory().createBean(Plain.class))
                 .rootCause()
                 .hasMessageContaining("add it to baton.election.names");
-    }
-
-    static class Harmless extends Plain implements Runnable {
-        @Override
-        @LeaderOnly("a")
-        public void run() {
-            job();
-        }
-
-        void tell(Runnable other) {
-            other.run();
-        }
-    }
-
-    @Test
-    void callsUnderTheSameElectionAndOnOtherObjectsAreAllowed() {
-        assertThat(LeaderOnlyMethods.of(Harmless.class).elections()).containsExactly("a");
     }
 }

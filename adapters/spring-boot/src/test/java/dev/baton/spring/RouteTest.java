@@ -6,12 +6,15 @@ import static dev.baton.spring.Apps.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.registry.Endpoint;
+import dev.baton.registry.HealthCheck;
 import dev.baton.registry.RouteRegistry;
 import dev.baton.registry.ServiceDescriptor;
 import dev.baton.registry.ServiceRoute;
 import dev.baton.session.SessionManager;
 import dev.baton.testkit.Link;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
@@ -20,9 +23,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.ApplicationArguments;
 import org.springframework.boot.ApplicationRunner;
+import org.springframework.boot.Banner;
+import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.availability.AvailabilityChangeEvent;
 import org.springframework.boot.availability.ReadinessState;
+import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
 
 @Execution(ExecutionMode.CONCURRENT)
 class RouteTest {
@@ -103,6 +110,54 @@ class RouteTest {
         assertThat(endpoints()).isEmpty();
         app.start();
         assertThat(endpoints()).containsExactly(MINE);
+    }
+
+    record StartsAChild(ConfigurableApplicationContext parent, RouteRegistry registry) implements ApplicationRunner {
+        static class Child {}
+
+        @Override
+        public void run(ApplicationArguments arguments) throws Exception {
+            new SpringApplicationBuilder(Child.class)
+                    .parent(parent)
+                    .web(WebApplicationType.NONE)
+                    .bannerMode(Banner.Mode.OFF)
+                    .registerShutdownHook(false)
+                    .run()
+                    .close();
+            assertThat(registry.list(PATIENCE)).isEmpty();
+            assertThat(Apps.stateOf(parent, "listeners", "mail")).isEqualTo("not started");
+        }
+    }
+
+    static class Listener {
+        @QueueListener(name = "mail")
+        void send(String mail) {}
+    }
+
+    @Test
+    void aChildContextsReadinessAndClosingDoNotCount() throws Exception {
+        ConfigurableApplicationContext app = apps.start(StartsAChild.class, Listener.class);
+        assertThat(endpoints()).containsExactly(MINE);
+        assertThat(Apps.stateOf(app, "listeners", "mail")).isEqualTo("running");
+    }
+
+    static class Checked {
+        final AtomicBoolean database = new AtomicBoolean();
+
+        @Bean
+        HealthCheck routeHealth() {
+            return HealthCheck.every(Duration.ofMillis(50), database::get);
+        }
+    }
+
+    @Test
+    void theRouteFollowsAHealthCheckBean() throws Exception {
+        ConfigurableApplicationContext app = apps.start(Checked.class);
+        assertThat(endpoints()).containsExactly(MINE.withDraining(true));
+        assertThat(Apps.health(app).details()).containsEntry("route", "unhealthy");
+
+        app.getBean(Checked.class).database.set(true);
+        until(() -> endpoints().equals(List.of(MINE)));
     }
 
     @Test

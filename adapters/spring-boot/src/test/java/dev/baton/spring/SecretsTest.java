@@ -8,6 +8,7 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.AppenderBase;
+import dev.baton.spring.internal.config.BatonProperties;
 import dev.baton.testkit.LocalZooKeeper;
 import dev.baton.testkit.SelfSignedStore;
 import java.nio.file.Path;
@@ -75,7 +76,7 @@ class SecretsTest {
             ConfigurableApplicationContext app = apps.start();
             Apps.awaitMaster(app, "billing");
             BatonProperties properties = app.getBean(BatonProperties.class);
-            assertThat("" + properties + properties.tls() + properties.route() + Apps.health(app))
+            assertThat("" + properties + properties.tls() + properties.route() + properties.redis() + Apps.health(app))
                     .doesNotContain(SECRET);
             app.close();
             assertThat(log.toString()).contains("Master of billing", "Registered 127.0.0.1:8080");
@@ -109,7 +110,32 @@ class SecretsTest {
         apps.without("baton.password").with("baton.pasword", SECRET);
         assertThat(apps.refusalOf()).contains("only one is set");
 
+        apps.without("baton.user")
+                .with("baton.queues.mail.store", "redis")
+                .with("baton.redis.uri", "reddis://shop:" + SECRET + "@127.0.0.1");
+        assertThat(apps.refusalOf()).contains("baton.redis.uri");
+
         apps.with("baton.connect-string", "shop:" + SECRET + "@" + ZOOKEEPER.connectString());
         assertThat(apps.refusalOf()).contains("takes no credentials");
+    }
+
+    static class Base {
+        private final String name = new String("ledger");
+
+        final String name() {
+            return name;
+        }
+    }
+
+    static class InheritsAFinalMethod extends Base {
+        @Locked(name = "ledger")
+        void post() {}
+    }
+
+    @Test
+    void aFinalMethodThatWouldFindNoFieldsIsNamed() {
+        assertThat(apps.start(InheritsAFinalMethod.class).getBean(Base.class).name())
+                .isNull();
+        assertThat(log).anyMatch(line -> line.contains("Base.name") && line.contains("final methods"));
     }
 }

@@ -9,6 +9,7 @@ import dev.baton.election.Candidate;
 import dev.baton.election.Election;
 import dev.baton.session.SessionManager;
 import dev.baton.session.SessionState;
+import dev.baton.spring.internal.config.BatonProperties;
 import dev.baton.testkit.Link;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -16,7 +17,6 @@ import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -97,6 +97,8 @@ class SessionTest {
                 apps.with("baton.election.names", "billing").start(OwnSession.class);
         assertThat(app.getBeanNamesForType(SessionManager.class)).containsExactly("mine");
         Apps.awaitMaster(app, "billing");
+        assertThat(apps.with("baton.embedded.enabled", true).refusalOf(OwnSession.class))
+                .contains("would still connect elsewhere");
     }
 
     static class Renames {
@@ -129,7 +131,7 @@ class SessionTest {
             link.cut();
             ConfigurableApplicationContext app =
                     apps.with("baton.connect-string", link.connectString()).start();
-            assertThat(Apps.health(app)).isEqualTo(new HealthReport("DOWN", Map.of("session", "connecting")));
+            assertThat(Apps.health(app)).hasToString("DOWN {session=connecting}");
             assertThat(apps.with("baton.connect-timeout", "100ms").refusalOf()).contains("Not connected to ZooKeeper");
             app.close();
         }
@@ -144,7 +146,14 @@ class SessionTest {
         "baton.tls.key-store-password, orphan",
         "baton.election.base-path, elections",
         "baton.election.takeover-delay, -1s",
-        "baton.election.shutdown-grace, -1s"
+        "baton.election.shutdown-grace, -1s",
+        "baton.election.names, a/b",
+        "baton.paths.locks, locks",
+        "baton.paths.shards, /a//b",
+        "baton.background.shutdown-grace, -1s",
+        "baton.queues.mail.capacity, 0",
+        "baton.queues.mail.first-backoff, 1s",
+        "baton.queues.mail.path, mail"
     })
     void aBadValueIsRefusedByTheNameOfItsProperty(String property, String value) {
         apps.with("baton.election.names", "billing").with(property, value);
@@ -156,7 +165,9 @@ class SessionTest {
         String metadata = new ClassPathResource("BatonProperties.class", BatonProperties.class)
                 .getURL()
                 .toString()
-                .replace("dev/baton/spring/BatonProperties.class", "META-INF/spring-configuration-metadata.json");
+                .replace(
+                        "dev/baton/spring/internal/config/BatonProperties.class",
+                        "META-INF/spring-configuration-metadata.json");
         List<String> described = Pattern.compile(
                         "\"name\": \"(baton[^\"]+)\",\\s+\"type\": \"[^\"]+\",\\s+\"description\"")
                 .matcher(new UrlResource(metadata).getContentAsString(UTF_8))

@@ -1,0 +1,5 @@
+/** The health indicator. */
+@NullMarked
+package dev.baton.spring.internal.health;
+
+import org.jspecify.annotations.NullMarked;
