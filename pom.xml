@@ -32,6 +32,8 @@
     <module>cli</module>
     <module>adapters/spring-boot</module>
     <module>adapters/spring-boot-4-tests</module>
+    <module>testkit-recipes</module>
+    <module>examples/order-service</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
   </modules>
@@ -43,6 +45,9 @@
     <zookeeper.version>3.9.6</zookeeper.version>
     <boot3.version>3.5.16</boot3.version>
     <boot4.version>4.2.0</boot4.version>
+    <!-- The Spring Cloud Commons that goes with each Boot. -->
+    <cloud3.version>4.3.0</cloud3.version>
+    <cloud4.version>5.1.0</cloud4.version>
     <errorprone.version>2.42.0</errorprone.version>
     <nullaway.jspecify>false</nullaway.jspecify>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.* -XepOpt:NullAway:OnlyNullMarked=true</errorprone>

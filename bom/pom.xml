@@ -63,6 +63,11 @@
       </dependency>
       <dependency>
         <groupId>dev.baton</groupId>
+        <artifactId>baton-testkit-recipes</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.baton</groupId>
         <artifactId>baton-redis</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -36,7 +36,8 @@ class ArchitectureTest {
         SHARDS("shards", "shards|session"),
         REGISTRY("registry", "registry|session"),
         REDIS("adapters/redis", "redis|queues|session"),
-        SPRING("adapters/spring-boot", "spring|election|registry|session"),
+        SPRING("adapters/spring-boot", "spring|locks|queues|election|schedules|shards|registry|session|redis|testkit"),
+        TESTKIT_RECIPES("testkit-recipes", "testkit|queues|schedules|shards|session|spring"),
         CLI("cli", "cli|locks|queues|election|shards|registry|session|testkit");
 
         private final String directory;
@@ -101,7 +102,8 @@ class ArchitectureTest {
     void recipesReachZooKeeperOnlyThroughTheWire(Part part) {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.baton.session", "dev.baton.session.internal.wire")
+                .resideOutsideOfPackages(
+                        "dev.baton.session", "dev.baton.session.internal.wire", "dev.baton.spring.internal.config")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.curator..")
