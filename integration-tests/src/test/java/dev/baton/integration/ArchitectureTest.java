@@ -33,12 +33,13 @@ class ArchitectureTest {
         LOCKS("locks", "locks|session"),
         QUEUES("queues", "queues|session"),
         ELECTION("election", "election|session"),
+        SCHEDULES("schedules", "schedules|session"),
         SHARDS("shards", "shards|session"),
         REGISTRY("registry", "registry|session"),
         REDIS("adapters/redis", "redis|queues|session"),
         SPRING("adapters/spring-boot", "spring|locks|queues|election|schedules|shards|registry|session|redis|testkit"),
         TESTKIT_RECIPES("testkit-recipes", "testkit|queues|schedules|shards|session|spring"),
-        CLI("cli", "cli|locks|queues|election|shards|registry|session|testkit");
+        CLI("cli", "cli|locks|queues|election|schedules|shards|registry|session|testkit");
 
         private final String directory;
         private final String allowed;
@@ -114,7 +115,7 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"SESSION", "LOCKS", "QUEUES", "ELECTION", "SHARDS", "REGISTRY"})
+    @EnumSource(names = {"SESSION", "LOCKS", "QUEUES", "ELECTION", "SCHEDULES", "SHARDS", "REGISTRY"})
     void onlyTheLoopReadsTheWallClock(Part part) {
         assertThat(callersOf(WALL_CLOCK, part))
                 .isEqualTo(
@@ -124,7 +125,7 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"SESSION", "LOCKS", "ELECTION", "SHARDS"})
+    @EnumSource(names = {"SESSION", "LOCKS", "ELECTION", "SCHEDULES", "SHARDS"})
     void aJumpOfTheWallClockCannotMoveATimeoutOrALease(Part part) {
         assertThat(callersOf(".*\\.wallMillis\\(\\)", part)).isEmpty();
     }

@@ -18,6 +18,8 @@ import dev.baton.session.ClosedException;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.SessionManager;
 import dev.baton.session.Writes;
+import dev.baton.testkit.ChildJvm;
+import dev.baton.testkit.LocalZooKeeper;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -237,6 +239,29 @@ class ScheduleTest extends OnOneServer {
         assertThat(cast.ended(1).outcome()).isEqualTo(Outcome.SUCCEEDED);
         a.schedule.closeAsync().toCompletableFuture().get(30, SECONDS);
         assertThat(cast.status().members()).isEmpty();
+    }
+
+    @Test
+    void shutdownHookDoesNotWaitForATaskThatCalledExit(LocalZooKeeper zooKeeper) throws Exception {
+        try (ChildJvm child = ChildJvm.start(ExitingTask.class, zooKeeper.connectString(), cast.path)) {
+            assertThat(child.awaitExit(Duration.ofMinutes(2))).isEqualTo(7);
+        }
+    }
+
+    static final class ExitingTask {
+        public static void main(String[] args) throws Exception {
+            CountDownLatch hooked = new CountDownLatch(1);
+            Schedule schedule = Schedule.builder(
+                            SessionManager.builder(args[0]).build(), args[1], Timetable.every(MOMENT))
+                    .closeTimeout(DAY)
+                    .start(run -> {
+                        hooked.await();
+                        System.exit(7);
+                    });
+            Runtime.getRuntime().addShutdownHook(new Thread(schedule::close));
+            hooked.countDown();
+            System.in.read();
+        }
     }
 
     @Test

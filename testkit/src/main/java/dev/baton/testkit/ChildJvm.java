@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
@@ -60,6 +61,16 @@ public final class ChildJvm implements AutoCloseable {
      * simple logger are passed on as well.
      */
     public static ChildJvm start(List<String> jvmOptions, Class<?> mainClass, String... args) {
+        return start(Map.of(), jvmOptions, mainClass, args);
+    }
+
+    /** Like {@link #start(Class, String...)}, with these variables added to its environment. */
+    public static ChildJvm startWithEnvironment(Map<String, String> variables, Class<?> mainClass, String... args) {
+        return start(variables, QUICK_START, mainClass, args);
+    }
+
+    private static ChildJvm start(
+            Map<String, String> variables, List<String> jvmOptions, Class<?> mainClass, String... args) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of("-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8"));
@@ -71,9 +82,9 @@ public final class ChildJvm implements AutoCloseable {
         command.add(mainClass.getName());
         command.addAll(List.of(args));
         try {
-            Process process =
-                    new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
-            return new ChildJvm(mainClass.getSimpleName(), process);
+            ProcessBuilder builder = new ProcessBuilder(command).redirectError(Redirect.INHERIT);
+            builder.environment().putAll(variables);
+            return new ChildJvm(mainClass.getSimpleName(), builder.start());
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot start a JVM for " + mainClass.getName(), e);
         }

@@ -117,7 +117,7 @@ final class Member implements Core.Observer, ViewListener {
             return;
         }
         lifetime.hold(core.observe(this));
-        lifetime.hold(clock.onJump(() -> core.loop().execute(this::changed)));
+        lifetime.hold(clock.onJump(() -> core.loop().execute(this::clockJumped)));
         lifetime.hold(orders::close);
         lifetime.hold(progress::close);
         membership.start();
@@ -158,6 +158,12 @@ final class Member implements Core.Observer, ViewListener {
         if (state instanceof Planning || state instanceof Waiting) {
             look(false);
         }
+    }
+
+    /** Whatever has fallen due did so for all members at once, so their turns count from now. */
+    private void clockJumped() {
+        situation = List.of();
+        changed();
     }
 
     /**
@@ -270,14 +276,14 @@ final class Member implements Core.Observer, ViewListener {
                     job.nodes().progress(),
                     from.at(pass.to()).toBytes(),
                     step.from().version()));
-            write(member, ops, () -> status.meters().missed(pass.missed()));
+            write(member, ops, () -> status.report().missed(pass.missed()));
         } else {
             AttemptRecord lost =
                     from.latest().orElseThrow().ended(clock.now(), Outcome.LOST, AttemptRecord.RUNNER_GONE);
             Progress noted = from.ended(lost, job.settings().backoffAfter(lost, core.random()));
             ops.add(Op.setData(
                     job.nodes().progress(), noted.toBytes(), step.from().version()));
-            write(member, ops, () -> status.meters().lost(lost));
+            write(member, ops, () -> status.report().lost(lost));
         }
     }
 

@@ -12,15 +12,11 @@ import io.micrometer.core.instrument.Tags;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** What a member's state machine shows to other threads and to the gauges. Written on the loop; read anywhere. */
 final class MemberStatus {
-    private static final Logger LOG = LoggerFactory.getLogger(MemberStatus.class);
-
     private final Job job;
-    private final ScheduleMeters meters;
+    private final RunReport report;
     private final Scope gauges = new Scope();
     private final ChangeSignal changes = new ChangeSignal();
     private final CompletableFuture<Void> taskStopped = new CompletableFuture<>();
@@ -37,7 +33,7 @@ final class MemberStatus {
         Meters all = job.core().meters();
         Tags tags = all.pathTag("schedule", job.nodes().path());
         this.job = job;
-        this.meters = new ScheduleMeters(all, tags);
+        this.report = new RunReport(job, tags);
         gauges.hold(all.secondsGauge(
                 "baton.schedule.last.success",
                 "When a task last succeeded on any member, since the epoch",
@@ -57,8 +53,8 @@ final class MemberStatus {
                 () -> failure == null ? 0 : 1));
     }
 
-    ScheduleMeters meters() {
-        return meters;
+    RunReport report() {
+        return report;
     }
 
     void saw(@Nullable Stored<Orders> orders, @Nullable Stored<Progress> progress) {
@@ -73,6 +69,13 @@ final class MemberStatus {
     void show(ScheduleState next) {
         if (state != next && state != ScheduleState.CLOSED) {
             state = next;
+            if (next == ScheduleState.SUPERSEDED) {
+                job.core()
+                        .log(MemberStatus.class)
+                        .warn(
+                                "The schedule at {} has another timetable now, so this member stands by",
+                                job.nodes().path());
+            }
             changes.signal();
         }
     }
@@ -86,7 +89,12 @@ final class MemberStatus {
         BatonException earlier = failure;
         failure = cause;
         if (earlier == null || earlier.getClass() != cause.getClass()) {
-            LOG.error("Cannot take part in the schedule at {}: {}", job.nodes().path(), cause.getMessage());
+            job.core()
+                    .log(MemberStatus.class)
+                    .error(
+                            "Cannot take part in the schedule at {}: {}",
+                            job.nodes().path(),
+                            cause.getMessage());
         }
         changes.signal();
     }
@@ -120,6 +128,12 @@ final class MemberStatus {
     boolean isTask() {
         GrantTask last = task;
         return last != null && last.isCaller();
+    }
+
+    /** Whether the task has called {@link System#exit}, and so will never return. */
+    boolean isTaskExiting() {
+        GrantTask last = task;
+        return last != null && last.isExiting();
     }
 
     ScheduleState state() {

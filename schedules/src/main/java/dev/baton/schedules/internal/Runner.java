@@ -170,7 +170,7 @@ final class Runner implements ExclusiveNode.Listener {
     }
 
     private void workBegan(long time) {
-        status.meters().began(attempt, time, step.missed());
+        status.report().began(attempt, time, step.missed());
         long limit = job.settings().timeLimit();
         if (state instanceof Working && limit != Long.MAX_VALUE) {
             after(limit, () -> stop(Outcome.TIMED_OUT, "It took longer than " + Text.of(Duration.ofNanos(limit))));
@@ -227,7 +227,7 @@ final class Runner implements ExclusiveNode.Listener {
         Futures.onDone(nodeGone, () -> {
             // Otherwise whoever finds the node gone counts the loss.
             if (!session.hasEnded()) {
-                status.meters().ended(ended);
+                status.report().ended(ended);
             }
         });
         clear();

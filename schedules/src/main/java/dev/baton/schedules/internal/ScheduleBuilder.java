@@ -10,17 +10,15 @@ import dev.baton.schedules.Timetable;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.recipe.Names;
+import dev.baton.session.internal.recipe.Options;
 import dev.baton.session.internal.runtime.Backoff;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Text;
-import dev.baton.session.internal.wire.Limits;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /** Collects and checks a member's options. */
 public final class ScheduleBuilder implements Schedule.Builder {
-    private static final Duration MILLISECOND = Duration.ofMillis(1);
-
     /** Even a slot that is on time starts a round trip late. */
     private static final Duration LEAST_LATENESS = Duration.ofMillis(100);
 
@@ -40,16 +38,10 @@ public final class ScheduleBuilder implements Schedule.Builder {
         this.core = core;
         this.nodes = nodes;
         this.timetable = requireNonNull(timetable, "timetable");
-        this.record = new MemberRecord(AttemptRecord.storable(core.settings().clientName()), idOf(timetable));
+        this.record = new MemberRecord(
+                AttemptRecord.storable(core.settings().clientName()),
+                Options.line("timetable's id", Names.wellFormed("timetable's id", timetable.id())));
         this.clock = core.shared(EnsembleClock.class, () -> new EnsembleClock(core.loop()));
-    }
-
-    private static String idOf(Timetable timetable) {
-        String id = Names.wellFormed("timetable's id", timetable.id());
-        if (id.isBlank() || id.chars().anyMatch(Character::isISOControl)) {
-            throw new InvalidInputException("The timetable's id " + Text.quote(id) + " must be one line of text");
-        }
-        return Limits.checkedLabel(id);
     }
 
     @Override
@@ -69,7 +61,7 @@ public final class ScheduleBuilder implements Schedule.Builder {
 
     @Override
     public Schedule.Builder backoff(Duration first, Duration longest) {
-        atLeast(Duration.ZERO, "The first backoff", first);
+        Deadline.checkedNanos("The first backoff", first);
         atLeast(first, "The longest backoff", longest);
         backoff = new Backoff(first, longest);
         return this;
@@ -77,7 +69,7 @@ public final class ScheduleBuilder implements Schedule.Builder {
 
     @Override
     public Schedule.Builder timeLimit(Duration limit) {
-        timeLimit = atLeast(MILLISECOND, "timeLimit", limit);
+        timeLimit = Options.positiveNanos("timeLimit", limit);
         return this;
     }
 
@@ -89,7 +81,7 @@ public final class ScheduleBuilder implements Schedule.Builder {
 
     @Override
     public Schedule.Builder closeTimeout(Duration timeout) {
-        closeTimeout = atLeast(Duration.ZERO, "closeTimeout", timeout);
+        closeTimeout = Deadline.checkedNanos("closeTimeout", timeout);
         return this;
     }
 
@@ -111,7 +103,7 @@ public final class ScheduleBuilder implements Schedule.Builder {
     }
 
     /** The time in nanoseconds. */
-    static long atLeast(Duration least, String name, Duration time) {
+    private static long atLeast(Duration least, String name, Duration time) {
         if (requireNonNull(time, name).compareTo(least) < 0) {
             throw new InvalidInputException(name + " must be at least " + Text.of(least) + ", but is " + Text.of(time));
         }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.baton.schedules.TestClock;
 import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.wire.Request;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,7 +32,7 @@ public final class SettableClock implements TestClock, SlotClock {
 
     @Override
     public void advance(Duration time) {
-        atOrigin.addAndGet(TimeUnit.NANOSECONDS.toMillis(ScheduleBuilder.atLeast(Duration.ZERO, "time", time)));
+        atOrigin.addAndGet(TimeUnit.NANOSECONDS.toMillis(Deadline.checkedNanos("time", time)));
         jumpListeners.forEach(Runnable::run);
     }
 

@@ -79,12 +79,14 @@ final class StartedSchedule implements Schedule {
     @Override
     public void close() {
         leave();
-        if (!status.isTask()) {
-            Deadline.after(Duration.ofNanos(job.settings().closeTimeout())).awaitUninterruptibly(status.taskStopped());
-            // The record is worth waiting out a blip for. The member's own node is not.
-            Deadline.after(RECORD_WAIT)
-                    .awaitUninterruptibly(core.state() == SessionState.CONNECTED ? nodesGone : status.runOver());
+        if (status.isTask()) {
+            return;
         }
+        Deadline.after(Duration.ofNanos(job.settings().closeTimeout()))
+                .awaitUnlessStuck(status.taskStopped(), status::isTaskExiting);
+        // The record is worth waiting out a blip for. The member's own node is not.
+        CompletableFuture<Void> owed = core.state() == SessionState.CONNECTED ? nodesGone : status.runOver();
+        Deadline.after(RECORD_WAIT).awaitUnlessStuck(owed, status::isTaskExiting);
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.schedules.Attempt.Outcome;
 import dev.baton.session.internal.runtime.Meters;
+import dev.baton.session.internal.runtime.RateLimitedLog;
 import dev.baton.session.internal.runtime.Text;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Tags;
@@ -13,15 +14,20 @@ import java.util.EnumSet;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/** One member's counters and timers. Each event is counted by one member, so they add up across a fleet. */
-final class ScheduleMeters {
+/** Counts and logs what one member does. Each event is reported by one member, so they add up across a fleet. */
+final class RunReport {
+    private final String path;
+    private final RateLimitedLog log;
     private final Timer lateness;
     private final Timer duration;
     private final Counter missed;
     private final Counter givenUp;
     private final Map<Outcome, Counter> attempts = new EnumMap<>(Outcome.class);
 
-    ScheduleMeters(Meters meters, Tags tags) {
+    RunReport(Job job, Tags tags) {
+        Meters meters = job.core().meters();
+        path = job.nodes().path();
+        log = job.core().log(RunReport.class);
         lateness = meters.timer("baton.schedule.lateness", "Time from a slot to the start of its first attempt", tags);
         duration = meters.timer("baton.schedule.duration", "Time that attempts took", tags);
         missed = meters.counter("baton.schedule.slots.missed", "Slots that were passed over", tags);
@@ -40,7 +46,10 @@ final class ScheduleMeters {
     }
 
     void missed(int slots) {
-        missed.increment(slots);
+        if (slots > 0) {
+            missed.increment(slots);
+            log.warn("The schedule at {} has passed over missed slots: {}", path, slots);
+        }
     }
 
     void ended(AttemptRecord attempt) {
@@ -57,6 +66,10 @@ final class ScheduleMeters {
         requireNonNull(attempts.get(attempt.outcome())).increment();
         if (attempt.finishedSlot() && attempt.outcome() != Outcome.SUCCEEDED) {
             givenUp.increment();
+            log.warn("The schedule at {} gives a slot up. {}: {}", path, attempt, attempt.problem());
+        } else if (attempt.outcome() == Outcome.TIMED_OUT || attempt.outcome() == Outcome.LOST) {
+            // A task that threw has been logged, with its stack.
+            log.warn("The schedule at {} will retry a slot. {}: {}", path, attempt, attempt.problem());
         }
     }
 }
