@@ -129,7 +129,7 @@ final class GrantChecker {
         }
     }
 
-    private boolean isExcused(Tenure tenure) {
+    boolean isExcused(Tenure tenure) {
         Txn removal = removals.get(tenure.node());
         return removal != null && removal.author == Txn.OUTSIDER;
     }

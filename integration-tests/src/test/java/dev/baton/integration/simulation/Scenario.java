@@ -13,6 +13,7 @@ enum Scenario {
     KEYED(KeyedWorkload::new),
     TURNS(TurnWorkload::new),
     ELECTION(ElectionWorkload::new),
+    SCHEDULE(ScheduleWorkload::new),
     SHARDS(ShardWorkload::new),
     REGISTRY(RegistryWorkload::new),
     QUEUE(QueueWorkload::plain),

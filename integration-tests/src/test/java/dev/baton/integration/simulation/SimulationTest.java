@@ -43,6 +43,7 @@ class SimulationTest {
                         Stream.of(Fault.values()).map(fault -> fault.counter).toList())
                 .contains("grants", "grants lost", "guarded writes", "terms", "deliveries", "dead letters", "deltas")
                 .contains("shards assigned", "shards declined", "checkpoints")
+                .contains("slots finished", "slots retried", "claims handed back")
                 .contains("ghost sessions", "sessions expired", "leaders replaced", "containers reaped")
                 .contains("merged transactions", "parents removed")
                 .contains("watches replayed", "late writes applied", "late writes refused", "bulk requests");

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.integration.torture.Event.Dead;
 import dev.baton.integration.torture.Event.Delivered;
 import dev.baton.integration.torture.Event.Fault;
+import dev.baton.integration.torture.Event.Finished;
 import dev.baton.integration.torture.Event.Held;
 import dev.baton.integration.torture.Event.Increment;
 import dev.baton.integration.torture.Event.NodesLeft;
 import dev.baton.integration.torture.Event.Outcome;
 import dev.baton.integration.torture.Event.Problem;
 import dev.baton.integration.torture.Event.Put;
+import dev.baton.integration.torture.Event.Ran;
 import dev.baton.integration.torture.Event.Saw;
 import dev.baton.integration.torture.Event.Showed;
 import dev.baton.integration.torture.Event.ThreadsLeft;
@@ -215,6 +217,31 @@ class ChecksTest {
                 .contains("Valid at once", "The token did not rise", "A later arrival went first")
                 .contains("An update overwrote another", "Neither handled", "Stored twice", "Ran ahead of")
                 .contains("Did not converge", "Moved backwards");
+    }
+
+    @Test
+    void aSlotMayBeRetriedButNotOnceItIsFinishedOrPassed() {
+        Ran first = new Ran(7, 1, 1, false);
+        Ran retry = new Ran(7, 2, 2, false);
+        assertThat(ScheduleChecks.noneRepeated(of(retry, first, new Finished(7, 2))))
+                .isEmpty();
+        assertThat(ScheduleChecks.noneRepeated(of(first, retry, new Finished(7, 1))))
+                .hasSize(1);
+        assertThat(ScheduleChecks.noneRepeated(of(first, new Ran(7, 1, 2, false))))
+                .hasSize(1);
+        assertThat(ScheduleChecks.noneRepeated(of(new Ran(8, 1, 1, false), retry)))
+                .hasSize(1);
+    }
+
+    @Test
+    void everySlotButTheLastNeedsATaskThatGotToItsEnd() {
+        Ran done = new Ran(7, 1, 1, true);
+        assertThat(ScheduleChecks.noneDropped(of(done, new Ran(8, 1, 2, false))))
+                .isEmpty();
+        assertThat(ScheduleChecks.noneDropped(of(done, new Ran(9, 1, 2, false))))
+                .hasSize(1);
+        assertThat(of(new Ran(7, 1, 1, false), new Ran(8, 1, 2, false)).violations())
+                .contains("No task finished slot 7");
     }
 
     @Test

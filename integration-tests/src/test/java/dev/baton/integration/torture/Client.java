@@ -121,6 +121,7 @@ final class Client {
         start(LockWork.SEMAPHORE, locks::semaphore);
         start(LockWork.TURN, locks::turn);
         start(ElectionWork.RECIPE, new ElectionWork(context));
+        start(ScheduleWork.RECIPE, new ScheduleWork(context));
         queues.forEach(queue -> start("producer", queue));
         start(RouteWork.RECIPE, routes);
     }

@@ -32,6 +32,7 @@ final class Coverage {
             "semaphore grants",
             "turn grants",
             "election grants",
+            "schedule grants",
             "counter increments",
             "election increments",
             "plain puts",

@@ -60,6 +60,12 @@ sealed interface Event {
     /** A dead letter at the end. */
     record Dead(String queue, String item, String id, int attempts) implements Event {}
 
+    /** A schedule's task was called, and again with {@code returned} if it got to its end. The slot is in epoch seconds. */
+    record Ran(long slot, int attempt, long token, boolean returned) implements Event {}
+
+    /** A schedule's history showed that this attempt finished its slot. */
+    record Finished(long slot, int attempt) implements Event {}
+
     /** A table or a replica showed a revision of an instance for the first time. Revisions rise. */
     record Saw(String view, String instance, long revision) implements Event {}
 

@@ -54,6 +54,8 @@ record History(List<Event> events) {
                         QueueChecks::nothingLost,
                         QueueChecks::storedOnce,
                         QueueChecks::keysInOrder,
+                        ScheduleChecks::noneRepeated,
+                        ScheduleChecks::noneDropped,
                         RouteChecks::converged,
                         RouteChecks::neverBackwards,
                         LeakChecks::noNodes,

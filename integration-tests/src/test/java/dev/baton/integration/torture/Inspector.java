@@ -24,6 +24,7 @@ final class Inspector implements AutoCloseable {
             LockWork.TURN,
             LockWork.COUNTER,
             ElectionWork.RECIPE,
+            ScheduleWork.RECIPE,
             QueueWork.PLAIN,
             QueueWork.ORDERED,
             RouteWork.RECIPE);

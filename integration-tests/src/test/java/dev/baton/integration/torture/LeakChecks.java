@@ -9,8 +9,17 @@ import java.util.Map;
 /** What may be left once everything is closed. */
 final class LeakChecks {
     /** The persistent nodes that a recipe keeps for good, however much work it has done. The others keep none. */
-    private static final Map<String, Integer> KEPT =
-            Map.of(ElectionWork.RECIPE, 2, QueueWork.PLAIN, 16, QueueWork.ORDERED, 24, RouteWork.RECIPE, 4);
+    private static final Map<String, Integer> KEPT = Map.of(
+            ElectionWork.RECIPE,
+            2,
+            ScheduleWork.RECIPE,
+            3,
+            QueueWork.PLAIN,
+            16,
+            QueueWork.ORDERED,
+            24,
+            RouteWork.RECIPE,
+            4);
 
     private LeakChecks() {}
 
