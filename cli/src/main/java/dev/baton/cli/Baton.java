@@ -11,6 +11,8 @@ import dev.baton.cli.http.ServeCommand;
 import dev.baton.cli.locks.LockCommand;
 import dev.baton.cli.queues.QueueCommand;
 import dev.baton.cli.registry.RoutesCommand;
+import dev.baton.cli.schedules.CronCommand;
+import dev.baton.cli.schedules.ScheduleCommand;
 import dev.baton.cli.status.StatusCommand;
 import dev.baton.cli.turns.TurnCommand;
 import dev.baton.session.internal.runtime.Text;
@@ -47,6 +49,8 @@ public final class Baton {
             LockCommand.class,
             TurnCommand.class,
             ElectCommand.class,
+            CronCommand.class,
+            ScheduleCommand.class,
             QueueCommand.class,
             RoutesCommand.class,
             ServeCommand.class,

@@ -40,6 +40,7 @@ class DemoIT {
                             "ok  the route of orders leads to ada, ben, cy",
                             "kill -9",
                             "is higher than",
+                            "ok  the run survives its runner",
                             "ok  the route of orders leads to",
                             "finishes invoice-42, attempt 2",
                             "baton.lock.wait",

@@ -15,18 +15,22 @@ import dev.baton.queues.WorkQueue;
 import dev.baton.registry.Endpoint;
 import dev.baton.registry.RouteRegistry;
 import dev.baton.registry.RouteTable;
+import dev.baton.schedules.Attempt;
+import dev.baton.schedules.Schedule;
+import dev.baton.schedules.ScheduleControl;
 import dev.baton.session.SessionManager;
 import dev.baton.session.internal.client.BlockingClient;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.wire.Request;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 
 /** The demo's story. Each step directs the workers, tells what happened and checks it. */
 record Demo(SessionManager session, String root, WorkerProcesses workers) {
@@ -76,7 +80,7 @@ record Demo(SessionManager session, String root, WorkerProcesses workers) {
 
     /** Returns the new master. */
     private String killTheMaster() throws Exception {
-        heading("Election, registry and work queue: the master dies in the middle of a job");
+        heading("Election, schedule, registry and work queue: the master dies in the middle of a job");
         for (String name : WorkerProcesses.NAMES) {
             workers.ask(name, "stand");
             workers.ask(name, "register");
@@ -92,6 +96,7 @@ record Demo(SessionManager session, String root, WorkerProcesses workers) {
             checkRoute(routes, WorkerProcesses.NAMES);
             jobs.put(JOB, PATIENCE);
             tell(first + " starts on " + workers.ask(first, "hang"));
+            Instant slot = startSlotOn(first);
 
             workers.named(first).kill();
             long killedAt = System.nanoTime();
@@ -103,6 +108,7 @@ record Demo(SessionManager session, String root, WorkerProcesses workers) {
             tell(String.format(
                     Locale.ROOT, "%s takes over after %.1f s", second, (System.nanoTime() - killedAt) / 1e9));
             check(token > firstToken, "its token " + token + " is higher than " + firstToken);
+            checkRetryOf(slot, first);
             List<String> survivors = new ArrayList<>(WorkerProcesses.NAMES);
             survivors.remove(first);
             checkRoute(routes, survivors);
@@ -113,6 +119,36 @@ record Demo(SessionManager session, String root, WorkerProcesses workers) {
             check(jobs.stats(PATIENCE).isEmpty(), "the queue is empty");
             return second;
         }
+    }
+
+    /** The others join the schedule once this worker is at work on a slot. */
+    private Instant startSlotOn(String runner) throws InterruptedException {
+        workers.tell(runner, "schedule-and-hang");
+        Instant slot = Instant.parse(workers.answer(runner, "slot"));
+        tell(runner + " also starts the scheduled report for " + slot);
+        for (String name : WorkerProcesses.NAMES) {
+            if (!name.equals(runner)) {
+                workers.ask(name, "schedule");
+            }
+        }
+        return slot;
+    }
+
+    private void checkRetryOf(Instant slot, String dead) throws InterruptedException {
+        ScheduleControl schedule = Schedule.control(session, root + DemoPaths.SCHEDULE);
+        Optional<Attempt> last = settle(
+                () -> schedule.history(PATIENCE).stream()
+                        .filter(attempt -> attempt.slot().equals(slot) && attempt.finishedSlot())
+                        .findAny(),
+                Optional::isPresent);
+        check(
+                last.filter(attempt -> attempt.outcome() == Attempt.Outcome.SUCCEEDED
+                                && !attempt.member().equals(dead))
+                        .isPresent(),
+                "the run survives its runner: "
+                        + last.map(attempt -> attempt.member() + " finishes the report for " + slot + ", attempt "
+                                        + attempt.number())
+                                .orElse("nobody finishes it"));
     }
 
     private void showMeters(String name) throws InterruptedException {
@@ -145,8 +181,12 @@ record Demo(SessionManager session, String root, WorkerProcesses workers) {
         check(found.equals(expected), "the route of " + SERVICE + " leads to " + String.join(", ", found));
     }
 
+    private interface Reading<T> {
+        T get() throws InterruptedException;
+    }
+
     /** The first reading that passes the test, or the last one when patience runs out. */
-    private static <T> T settle(Supplier<T> reading, Predicate<T> test) throws InterruptedException {
+    private static <T> T settle(Reading<T> reading, Predicate<T> test) throws InterruptedException {
         Deadline deadline = Deadline.after(PATIENCE);
         T value = reading.get();
         while (!test.test(value) && deadline.nanosLeft() > 0) {

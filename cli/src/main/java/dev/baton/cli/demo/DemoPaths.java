@@ -7,6 +7,7 @@ final class DemoPaths {
     static final String TURNS = "/turns/deploy";
     static final String TURN_LOG = "/deployed";
     static final String ELECTION = "/elections/billing";
+    static final String SCHEDULE = "/schedules/report";
     static final String SERVICES = "/services";
     static final String QUEUE = "/queues/invoices";
 

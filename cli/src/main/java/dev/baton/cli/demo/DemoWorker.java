@@ -19,6 +19,10 @@ import dev.baton.queues.WorkQueue;
 import dev.baton.registry.Endpoint;
 import dev.baton.registry.RouteRegistry;
 import dev.baton.registry.ServiceDescriptor;
+import dev.baton.schedules.Schedule;
+import dev.baton.schedules.ScheduleState;
+import dev.baton.schedules.ScheduledTask;
+import dev.baton.schedules.Timetable;
 import dev.baton.session.Grant;
 import dev.baton.session.SessionManager;
 import dev.baton.session.Writes;
@@ -34,6 +38,7 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -94,6 +99,12 @@ final class DemoWorker {
                     case "stand" -> stand(session);
                     case "term" ->
                         requireNonNull(election).awaitLeadership(Demo.PATIENCE).token();
+                    case "schedule" -> schedule(session, run -> {});
+                    case "schedule-and-hang" ->
+                        schedule(session, run -> {
+                            Terminal.say("slot " + run.slot());
+                            new CountDownLatch(1).await();
+                        });
                     case "register" -> register(session);
                     case "hang" -> describe(jobs.poll(Demo.PATIENCE).orElseThrow());
                     case "work" -> finish(jobs.poll(Demo.PATIENCE).orElseThrow());
@@ -136,6 +147,13 @@ final class DemoWorker {
                 .candidateId(name)
                 .join();
         return election.candidateId();
+    }
+
+    private ScheduleState schedule(SessionManager session, ScheduledTask task) throws InterruptedException {
+        Schedule schedule = Schedule.builder(session, root + DemoPaths.SCHEDULE, Timetable.every(Duration.ofSeconds(2)))
+                .start(task);
+        schedule.awaitReady(Demo.PATIENCE);
+        return schedule.state();
     }
 
     private String register(SessionManager session) throws InterruptedException {

@@ -18,8 +18,19 @@ final class StatusPage {
     static final String SCRIPT = resource("page.js");
     private static final String FRAME = resource("page.html");
 
-    private static final Map<String, String> STATE_STYLES =
-            Map.of("holding", "good", "master", "good", "registered", "good", "no master", "bad");
+    private static final Map<String, String> STATE_STYLES = Map.of(
+            "holding",
+            "good",
+            "master",
+            "good",
+            "registered",
+            "good",
+            "no master",
+            "bad",
+            "running",
+            "good",
+            "no members",
+            "bad");
 
     private StatusPage() {}
 

@@ -6,6 +6,7 @@ import dev.baton.cli.common.Failure;
 import dev.baton.cli.common.NodePath;
 import dev.baton.cli.common.Signals;
 import dev.baton.cli.common.Terminal;
+import dev.baton.cli.process.FailedAttempt;
 import dev.baton.cli.process.LeaseSupervisor;
 import dev.baton.cli.process.ProcessTree;
 import dev.baton.cli.process.UserCommand;
@@ -174,20 +175,5 @@ final class QueueWorkCommand implements Callable<Integer> {
         return delivery.isValid()
                 ? Duration.ofNanos(Core.of(session).session().lease().nanosLeft())
                 : Duration.ZERO;
-    }
-
-    /** Its text becomes the dead letter's last error. */
-    private static final class FailedAttempt extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-
-        FailedAttempt(String how) {
-            super(how, null, false, false);
-        }
-
-        @Override
-        @SuppressWarnings("OverrideThrowableToString") // The class's name would mean nothing to an operator.
-        public String toString() {
-            return String.valueOf(getMessage());
-        }
     }
 }

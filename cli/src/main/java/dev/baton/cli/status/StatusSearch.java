@@ -7,6 +7,7 @@ import dev.baton.cli.election.ElectionSection;
 import dev.baton.cli.locks.LockSection;
 import dev.baton.cli.queues.QueueSection;
 import dev.baton.cli.registry.RouteSection;
+import dev.baton.cli.schedules.ScheduleSection;
 import dev.baton.cli.turns.TurnSection;
 import dev.baton.session.AccessDeniedException;
 import dev.baton.session.DeadlineExceededException;
@@ -57,6 +58,7 @@ public final class StatusSearch {
                 new LockSection(),
                 new TurnSection(),
                 new ElectionSection(),
+                new ScheduleSection(),
                 new QueueSection(),
                 new RouteSection(root));
     }
