@@ -43,6 +43,7 @@ public final class Benchmarks implements Callable<Integer> {
         SUITES.put("neighbours", NeighbourSuite.scenarios());
         SUITES.put("redis", RedisSuite.scenarios());
         SUITES.put("election", ElectionSuite.scenarios());
+        SUITES.put("schedules", ScheduleSuite.scenarios());
         SUITES.put("registry", RegistrySuite.scenarios());
     }
 
