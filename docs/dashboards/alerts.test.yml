@@ -73,6 +73,46 @@ tests:
               summary: "The master of /p lost its term."
   - interval: 1m
     input_series:
+      - series: 'baton_schedule_overdue_seconds{application="shop",instance="a",path="/p"}'
+        values: '0x10 60+60x90'
+      - series: 'baton_schedule_overdue_seconds{application="shop",instance="cut-off",path="/p"}'
+        values: '7200+60x101'
+    alert_rule_test:
+      - {alertname: BatonScheduleQuiet, eval_time: 60m, exp_alerts: []}
+      - alertname: BatonScheduleQuiet
+        eval_time: 75m
+        exp_alerts:
+          - exp_labels: {application: shop, path: /p, severity: critical}
+            exp_annotations:
+              summary: "The schedule /p has had no success since a slot that was due over an hour ago."
+  - interval: 1m
+    input_series:
+      - series: 'baton_schedule_overdue_seconds{application="shop",instance="a",path="/p"}'
+        values: '0x2 stale'
+      - series: 'baton_schedule_overdue_seconds{application="shop",instance="b",path="/p"}'
+        values: '0x20 stale'
+    alert_rule_test:
+      - {alertname: BatonScheduleGone, eval_time: 25m, exp_alerts: []}
+      - alertname: BatonScheduleGone
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: {application: shop, path: /p, severity: warning}
+            exp_annotations:
+              summary: "No process reports on the schedule /p any more."
+  - interval: 1m
+    input_series:
+      - series: 'baton_schedule_slots_failed_total{application="shop",instance="a",path="/p"}'
+        values: '0x10 1x20'
+    alert_rule_test:
+      - {alertname: BatonSlotFailed, eval_time: 9m, exp_alerts: []}
+      - alertname: BatonSlotFailed
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {application: shop, path: /p, severity: warning}
+            exp_annotations:
+              summary: "A slot of /p has used up its attempts."
+  - interval: 1m
+    input_series:
       - series: 'baton_queue_oldest_age_seconds{application="shop",path="/p"}'
         values: '0+60x30'
     alert_rule_test:

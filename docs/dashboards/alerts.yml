@@ -28,6 +28,25 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The master of {{ $labels.path }} lost its term."
+      - alert: BatonScheduleQuiet
+        # Raise it for a task that takes longer, or select by path.
+        expr: min by (application, path) (baton_schedule_overdue_seconds) > 3600
+        labels: {severity: critical}
+        annotations:
+          summary: "The schedule {{ $labels.path }} has had no success since a slot that was due over an hour ago."
+      - alert: BatonScheduleGone
+        expr: >-
+          count by (application, path) (last_over_time(baton_schedule_overdue_seconds[1d]))
+          unless count by (application, path) (baton_schedule_overdue_seconds)
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "No process reports on the schedule {{ $labels.path }} any more."
+      - alert: BatonSlotFailed
+        expr: sum by (application, path) (increase(baton_schedule_slots_failed_total[10m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "A slot of {{ $labels.path }} has used up its attempts."
       - alert: BatonQueueAgeing
         expr: max by (application, path) (baton_queue_oldest_age_seconds) > 300
         for: 5m

@@ -17,6 +17,8 @@ import dev.baton.queues.WorkQueue;
 import dev.baton.registry.Endpoint;
 import dev.baton.registry.RouteRegistry;
 import dev.baton.registry.ServiceDescriptor;
+import dev.baton.schedules.Schedule;
+import dev.baton.schedules.Timetable;
 import dev.baton.session.Grant;
 import dev.baton.session.SessionManager;
 import dev.baton.testkit.LocalZooKeeper;
@@ -70,6 +72,9 @@ class MetricsTest {
         jobs = WorkQueue.builder(session, "/queue", Codec.utf8()).build();
         jobs.consume(1, delivery -> {});
         Election.builder(session, "/election").join().awaitLeadership(LONG);
+        Schedule.builder(session, "/schedule", Timetable.every(Duration.ofMillis(200)))
+                .start(run -> {})
+                .awaitReady(LONG);
         RouteRegistry routes = RouteRegistry.of(session, "/services");
         routes.watchAll(LONG);
         routes.register(ServiceDescriptor.of("orders"), Endpoint.of("orders-1", 8080), LONG);

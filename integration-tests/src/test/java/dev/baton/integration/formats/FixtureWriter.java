@@ -25,6 +25,9 @@ import dev.baton.queues.TurnQueue;
 import dev.baton.queues.WorkQueue;
 import dev.baton.registry.Lifetime;
 import dev.baton.registry.RouteRegistry;
+import dev.baton.schedules.Schedule;
+import dev.baton.schedules.ScheduleControl;
+import dev.baton.schedules.TestClock;
 import dev.baton.session.SessionManager;
 import dev.baton.testkit.Link;
 import dev.baton.testkit.LocalZooKeeper;
@@ -32,10 +35,12 @@ import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import org.apache.zookeeper.server.DataNode;
 import org.apache.zookeeper.server.ZKDatabase;
@@ -87,9 +92,43 @@ class FixtureWriter {
             mail.put("delayed", PutOptions.ofDelay(Duration.ofSeconds(10)), WAIT);
 
             zooKeeper.stopAll();
-            dump(directory.resolve("server-0").toFile());
+            dump(directory.resolve("server-0").toFile(), "formats.txt");
             zooKeeper.startAll();
             link.heal();
+        }
+    }
+
+    /** Writes {@code target/schedules.txt}: a paused schedule with a success, a failure, a run and a trigger. */
+    @Test
+    void writeSchedule(@TempDir Path directory) throws Exception {
+        try (LocalZooKeeper zooKeeper =
+                        LocalZooKeeper.builder().dataDirectory(directory).start();
+                SessionManager session = SessionManager.builder(zooKeeper.connectString())
+                        .clientName(CLIENT)
+                        .build()) {
+            TestClock clock = TestClock.startingAt(Instant.parse("2027-01-01T12:00:00Z"));
+            ScheduleControl control = Schedule.control(session, ScheduleFormatsTest.PATH);
+            Schedule.builder(session, ScheduleFormatsTest.PATH, ScheduleFormatsTest.NIGHTLY)
+                    .clock(clock)
+                    .backoff(Duration.ZERO, Duration.ZERO)
+                    .start(run -> {
+                        if (run.attempt() == 2) {
+                            new CountDownLatch(1).await();
+                        } else if (run.slot().isAfter(Instant.parse("2027-01-04T00:00:00Z"))) {
+                            throw new IllegalStateException("pas prêt");
+                        }
+                    })
+                    .awaitReady(WAIT);
+            clock.advance(Duration.ofDays(2));
+            until(() -> control.status(WAIT).lastSuccess().isPresent());
+            clock.advance(Duration.ofDays(1));
+            until(() -> control.history(WAIT).size() == 3);
+            control.trigger(WAIT);
+            control.pause(WAIT);
+
+            zooKeeper.stopAll();
+            dump(directory.resolve("server-0").toFile(), "schedules.txt");
+            zooKeeper.startAll();
         }
     }
 
@@ -166,7 +205,7 @@ class FixtureWriter {
     }
 
     /** In the order of creation, which is that of the tokens. */
-    private static void dump(File data) throws Exception {
+    private static void dump(File data, String name) throws Exception {
         ZKDatabase database = new ZKDatabase(new FileTxnSnapLog(data, data));
         database.loadDataBase();
         List<Map.Entry<Long, StoredNode>> nodes = new ArrayList<>();
@@ -181,6 +220,6 @@ class FixtureWriter {
         nodes.sort(Map.Entry.comparingByKey());
         List<String> lines = new ArrayList<>(List.of(StoredNode.COLUMNS));
         nodes.forEach(node -> lines.add(node.getValue().line()));
-        Files.write(Path.of("target/formats.txt"), lines);
+        Files.write(Path.of("target", name), lines);
     }
 }

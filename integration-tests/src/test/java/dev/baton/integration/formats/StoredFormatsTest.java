@@ -43,7 +43,6 @@ import dev.baton.session.SessionManager;
 import dev.baton.testkit.LocalZooKeeper;
 import dev.baton.testkit.ZooKeeperExtension;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -73,20 +72,10 @@ class StoredFormatsTest {
     @BeforeEach
     void load(LocalZooKeeper zooKeeper, TestInfo test) throws Exception {
         String chroot = "/" + test.getTestMethod().orElseThrow().getName();
-        nodes = Files.readAllLines(FIXTURE).stream()
-                .filter(line -> !line.startsWith("#"))
-                .map(StoredNode::parse)
-                .toList();
         older = SessionManager.builder(zooKeeper.connectString() + chroot).build();
         session = SessionManager.builder(zooKeeper.connectString() + chroot).build();
         older.awaitConnected(WAIT);
-        for (StoredNode node : nodes) {
-            node.create(
-                    older.curator(),
-                    nodes.stream()
-                            .filter(other -> other.parent().equals(node.path()))
-                            .count());
-        }
+        nodes = StoredNode.load(FIXTURE, older.curator());
     }
 
     @AfterEach

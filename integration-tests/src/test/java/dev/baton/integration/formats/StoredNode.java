@@ -2,7 +2,10 @@ package dev.baton.integration.formats;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.curator.framework.CuratorFramework;
@@ -56,6 +59,22 @@ record StoredNode(CreateMode mode, long ttl, int version, int childrenMade, Stri
                 Integer.parseInt(columns[3]),
                 columns[4],
                 columns.length > 5 ? columns[5] : "");
+    }
+
+    /** Makes all of a fixture's nodes. The client's session owns the ephemeral ones. */
+    static List<StoredNode> load(Path fixture, CuratorFramework client) throws Exception {
+        List<StoredNode> nodes = Files.readAllLines(fixture).stream()
+                .filter(line -> !line.startsWith("#"))
+                .map(StoredNode::parse)
+                .toList();
+        for (StoredNode node : nodes) {
+            node.create(
+                    client,
+                    nodes.stream()
+                            .filter(other -> other.parent().equals(node.path()))
+                            .count());
+        }
+        return nodes;
     }
 
     String parent() {
