@@ -1,5 +1,6 @@
 package dev.baton.session;
 
+import java.util.concurrent.ThreadFactory;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.client.Session;
 import dev.baton.session.internal.runtime.Backoff;
@@ -30,6 +31,7 @@ final class HandleFactory implements ZookeeperFactory, Core.Observer {
     private final String chroot;
     private final ACLProvider acls;
     private final Retry login;
+    private final ThreadFactory threads = Threads.named("login");
     private volatile Watcher curatorsWatcher = event -> {};
 
     HandleFactory(Core core, String chroot, ACLProvider acls) {
@@ -43,7 +45,7 @@ final class HandleFactory implements ZookeeperFactory, Core.Observer {
     @Override
     public void loginFailed() {
         // On a thread of its own, since closing the old handle waits for the loop.
-        login.later(() -> Threads.named("login").newThread(this::replaceHandle).start());
+        login.later(() -> threads.newThread(this::replaceHandle).start());
     }
 
     @Override

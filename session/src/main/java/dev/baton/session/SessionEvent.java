@@ -14,7 +14,7 @@ public final class SessionEvent {
         EXPIRED,
         /** The ensemble came back with empty or older data, so tokens start again from a lower value. */
         ENSEMBLE_RESET,
-        /** The server refused the first login. No event follows but {@link #CLOSED}. */
+        /** The server refused credentials that have never worked. No event follows but {@link #CLOSED}. */
         LOGIN_REFUSED,
         CLOSED
     }

@@ -7,7 +7,7 @@ public enum SessionState {
     CONNECTED,
     /** The connection is down and the session in doubt. Grants stand until the lease lapses. */
     SUSPENDED,
-    /** The server refused the first login. Final. */
+    /** The server refused credentials that have never worked. Final. */
     LOGIN_REFUSED,
     /** Final. */
     CLOSED

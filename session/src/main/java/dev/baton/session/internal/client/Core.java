@@ -94,7 +94,7 @@ public final class Core {
     private volatile CompletableFuture<Void> connected = new CompletableFuture<>();
     private volatile boolean closing;
     private long zxidOfEarlierSessions;
-    private boolean hasLoggedIn;
+    private boolean hasConnected;
 
     public Core(Loop loop, Executor callbacks, RandomGenerator random, Meters meters, Settings settings) {
         this.loop = loop;
@@ -212,7 +212,7 @@ public final class Core {
         return connected;
     }
 
-    /** False for good once closing has begun or the first login was refused. */
+    /** False for good once closing has begun or the login was refused for good. */
     public boolean isOpen() {
         return !closing && state != SessionState.LOGIN_REFUSED;
     }
@@ -321,7 +321,7 @@ public final class Core {
         boolean resumed = which.id() != 0;
         which.connected(id, timeout);
         enter(SessionState.CONNECTED, resumed ? SessionEvent.Type.RESUMED : SessionEvent.Type.NEW_SESSION, which);
-        hasLoggedIn = true;
+        hasConnected = true;
         observers.forEach(observer -> observer.connected(which));
     }
 
@@ -349,12 +349,15 @@ public final class Core {
         }
     }
 
-    /** Credentials that have worked may work again, as when a key server was down. Others are taken to be wrong. */
+    /**
+     * Credentials that have worked may work again, as when a key server was down. Those of the first login, and those added
+     * to a working connection, never have, and are taken to be wrong.
+     */
     void loginRefused(Session which) {
         if (which.hasEnded()) {
             return;
         }
-        if (hasLoggedIn) {
+        if (hasConnected && !which.isLoggedIn()) {
             log(Core.class).error("ZooKeeper refused a login that has worked before; trying again with a new session");
             expired(which);
             observers.forEach(Observer::loginFailed);
@@ -410,7 +413,7 @@ public final class Core {
             case RESUMED -> log.info("Session 0x{} is connected again", id);
             case EXPIRED -> log.warn("Session 0x{} has ended; a new one follows", id);
             case NEW_SESSION -> {
-                if (hasLoggedIn) {
+                if (hasConnected) {
                     log.info("Session 0x{} has begun", id);
                 }
             }

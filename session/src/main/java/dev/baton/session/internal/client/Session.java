@@ -59,6 +59,7 @@ public final class Session {
     private long id;
     private long timeoutNanos;
     private int ephemeralBytes;
+    private boolean loggedIn;
 
     Session(Core core, Duration requestedTimeout) {
         this.core = core;
@@ -229,6 +230,7 @@ public final class Session {
                 onResult.accept(Result.failed(Code.CONNECTIONLOSS));
             }
             default -> {
+                loggedIn = true;
                 heartbeat.heard();
                 core.sessionMeters().answered(request, core.loop().now() - sentAt);
                 if (result.isOk() && createsEphemeral(request)) {
@@ -251,6 +253,11 @@ public final class Session {
         return false;
     }
 
+    /** Whether the present connection has answered a request, and so got past its login. */
+    boolean isLoggedIn() {
+        return loggedIn;
+    }
+
     boolean isAttached() {
         return wire != null;
     }
@@ -271,6 +278,7 @@ public final class Session {
 
     void disconnected() {
         state = State.SUSPENDED;
+        loggedIn = false;
     }
 
     void nodeChanged(WatchKind kind, WatchedEvent event) {
