@@ -44,6 +44,7 @@ final class MasterWatch implements ElectionObserver, FollowedNode.Listener {
 
     static ElectionObserver start(Core core, ElectionNodes nodes) {
         core.checkOpen();
+        core.admit(nodes.path());
         MasterWatch watch = new MasterWatch(core, nodes);
         core.loop().execute(watch.master::start);
         return watch;
@@ -124,9 +125,11 @@ final class MasterWatch implements ElectionObserver, FollowedNode.Listener {
 
     @Override
     public void close() {
-        closed = true;
-        changes.signal();
-        core.loop().execute(master::close);
+        if (!closed) {
+            closed = true;
+            changes.signal();
+            core.loop().execute(master::close);
+        }
     }
 
     private void checkOpen() {

@@ -71,6 +71,9 @@ final class LockView implements Lock {
         }
         Deadline deadline = Deadline.after(Duration.ofNanos(unit.toNanos(time)));
         try {
+            if (!entries.containsKey(key(lock.role().isShared()))) {
+                lock.core().admission().awaitRoom(deadline, lock.path());
+            }
             return !wouldWaitForItself() && enter(true, acquisition -> acquisition.awaitAtLeastAnswer(deadline));
         } catch (DeadlineExceededException e) {
             return false;

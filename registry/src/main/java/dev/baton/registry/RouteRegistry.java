@@ -1,5 +1,7 @@
 package dev.baton.registry;
 
+import dev.baton.session.LimitExceededException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.registry.internal.BlockingWaits;
@@ -50,6 +52,12 @@ import org.jspecify.annotations.Nullable;
  * <p>Thread-safe, and cheap to make. Users' code runs on the callback executor.
  */
 public final class RouteRegistry {
+    /** Even with the shortest names, more would pass a session's limit on ephemeral nodes. */
+    private static final int MOST_INSTANCES = 20_000;
+
+    /** About the memory of an instance or a watched service, apart from its metadata. */
+    private static final int BYTES_PER_INSTANCE = 500;
+
     private final Core core;
     private final RegistryOptions options;
     private final RegistryMeters meters;
@@ -60,6 +68,8 @@ public final class RouteRegistry {
         this.options = options;
         this.meters = new RegistryMeters(core.meters(), options.base());
         this.providers = new Providers(core, options, meters);
+        core.takeTurns(options.base());
+        core.takeTurns(options.owners());
     }
 
     /** A registry with the default options. */
@@ -82,7 +92,8 @@ public final class RouteRegistry {
      */
     public Registration register(ServiceDescriptor descriptor, Endpoint endpoint, Duration timeout)
             throws InterruptedException {
-        return register(newProvider(descriptor, endpoint), Deadline.after(timeout));
+        Deadline deadline = Deadline.after(timeout);
+        return register(admittedProvider(descriptor, endpoint, deadline), deadline);
     }
 
     /**
@@ -92,7 +103,7 @@ public final class RouteRegistry {
     public Registration register(ServiceDescriptor descriptor, Endpoint endpoint, HealthCheck health, Duration timeout)
             throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
-        Provider provider = newProvider(descriptor, endpoint);
+        Provider provider = admittedProvider(descriptor, endpoint, deadline);
         InstanceJson.checkSize(descriptor, endpoint.withDraining(true), options);
         HealthMonitor monitor = new HealthMonitor(provider, health.check, health.interval, health.maxFailures);
         try {
@@ -117,6 +128,13 @@ public final class RouteRegistry {
         return handle;
     }
 
+    private Provider admittedProvider(ServiceDescriptor descriptor, Endpoint endpoint, Deadline deadline)
+            throws InterruptedException {
+        Provider provider = newProvider(descriptor, endpoint);
+        core.admit(deadline, options.base(), provider.intent().dataBytes());
+        return provider;
+    }
+
     Provider newProvider(ServiceDescriptor descriptor, Endpoint endpoint) {
         InstanceJson.checkSize(descriptor, endpoint, options);
         return new Provider(providers, descriptor, endpoint);
@@ -134,11 +152,20 @@ public final class RouteRegistry {
      * @throws WriteConflictException if a later provider has taken over one of the instances; the rest are set
      */
     public void setRoutes(Collection<ServiceRoute> routes, Duration timeout) throws InterruptedException {
-        requireNonNull(timeout, "timeout");
-        BlockingWaits.forChange(setRoutesAsync(routes), timeout, "The set of routes at " + options.base());
+        Deadline deadline = Deadline.after(timeout);
+        Map<Instance.Key, Instance> wanted = instancesOf(routes);
+        long bytes = wanted.values().stream()
+                .mapToLong(instance -> BYTES_PER_INSTANCE + instance.dataBytes())
+                .sum();
+        core.admit(deadline, options.base(), bytes);
+        BlockingWaits.forChange(setAll(wanted), deadline, "The set of routes at " + options.base());
     }
 
-    CompletableFuture<Void> setRoutesAsync(Collection<ServiceRoute> routes) {
+    CompletableFuture<Void> setAll(Map<Instance.Key, Instance> wanted) {
+        return BlockingWaits.onLoop(core, done -> providers.setAll(wanted, done));
+    }
+
+    Map<Instance.Key, Instance> instancesOf(Collection<ServiceRoute> routes) {
         core.checkOpen();
         Map<Instance.Key, Instance> wanted = new LinkedHashMap<>();
         for (ServiceRoute route : routes) {
@@ -149,9 +176,13 @@ public final class RouteRegistry {
                     throw new InvalidInputException("The routes have the instance " + Text.quote(instance.id()) + " of "
                             + Text.quote(instance.service()) + " twice");
                 }
+                if (wanted.size() > MOST_INSTANCES) {
+                    throw new LimitExceededException("The routes have more than " + MOST_INSTANCES
+                            + " instances, which no session can keep; spread them over several");
+                }
             }
         }
-        return BlockingWaits.onLoop(core, done -> providers.setAll(wanted, done));
+        return wanted;
     }
 
     /**
@@ -160,20 +191,22 @@ public final class RouteRegistry {
      * @throws IncompatibleException if the server refuses recursive watches
      */
     public RouteTable watchAll(Duration timeout) throws InterruptedException {
-        return load(newTable(null), timeout);
+        return load(null, timeout);
     }
 
     /** A table of these services alone, which need not exist yet. Returns once it is loaded. */
     public RouteTable watch(Collection<String> serviceIds, Duration timeout) throws InterruptedException {
-        return load(newTable(requireNonNull(serviceIds, "serviceIds")), timeout);
+        return load(requireNonNull(serviceIds, "serviceIds"), timeout);
     }
 
     LiveRouteTable newTable(@Nullable Collection<String> serviceIds) {
         return new LiveRouteTable(core, PackageAccess.API, options, meters, WatchedServices.of(options, serviceIds));
     }
 
-    private RouteTable load(LiveRouteTable table, Duration timeout) throws InterruptedException {
+    private RouteTable load(@Nullable Collection<String> serviceIds, Duration timeout) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
+        LiveRouteTable table = newTable(serviceIds);
+        core.admit(deadline, options.base(), serviceIds == null ? 0 : (long) BYTES_PER_INSTANCE * serviceIds.size());
         BlockingWaits.forOpening(
                 table.open(), deadline, table::close, () -> notLoaded("routes", options.base(), deadline));
         return table;
@@ -209,7 +242,13 @@ public final class RouteRegistry {
     public Subscription subscribe(String serviceId, Duration timeout) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
         SubscriberEntry entry = new SubscriberEntry(core, options.subscribersPath(serviceId));
-        Subscription subscription = () -> core.loop().execute(entry::close);
+        AtomicBoolean open = new AtomicBoolean(true);
+        Subscription subscription = () -> {
+            if (open.getAndSet(false)) {
+                core.loop().execute(entry::close);
+            }
+        };
+        core.admit(deadline, options.subscribers(), 0);
         core.loop().execute(entry::create);
         BlockingWaits.forOpening(
                 entry.listed(),
@@ -247,6 +286,7 @@ public final class RouteRegistry {
     public SettingsWatch watchSettings(String serviceId, Duration timeout) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
         SettingsNode node = settingsNode(serviceId);
+        core.admit(deadline, node.path(), 0);
         LiveSettings watch = new LiveSettings(core, node, meters);
         BlockingWaits.forOpening(
                 watch.open(), deadline, watch::close, () -> notLoaded("settings", node.path(), deadline));
@@ -330,7 +370,7 @@ public final class RouteRegistry {
             return this;
         }
 
-        /** How far back a table serves deltas: 3 minutes and 10,000 changes unless set. */
+        /** How far back a table serves deltas: 3 minutes and 10,000 changes unless set, and less far with large records. */
         public Builder changeLog(Duration retention, int maxChanges) {
             if (maxChanges < 1) {
                 throw new InvalidInputException("The change log must hold at least one change, not " + maxChanges);

@@ -36,7 +36,8 @@ public interface RouteTable extends Routes, AutoCloseable {
 
     /**
      * As {@link #changesSince}, once the table has moved past the cursor. For long polling: cancel or complete the future
-     * to stop waiting. It fails with a {@link ClosedException} when the table closes.
+     * to stop waiting. It fails with a {@link ClosedException} when the table closes, and at once with a {@link
+     * dev.baton.session.LimitExceededException} while the session has too many unfinished calls.
      */
     CompletableFuture<RouteDelta> nextChangesSince(String cursor);
 

@@ -48,6 +48,7 @@ class DeltaTest {
 
     private RouteDelta since(String cursor) {
         return log.since(cursor, now)
+.map(log::merge)
                 .map(changes -> new RouteDelta(cursor, log.cursor(), index.digest(), changes))
                 .orElseGet(() -> new RouteDelta(
                         null,
@@ -140,6 +141,21 @@ class DeltaTest {
         assertThat(log.since(second, now)).isPresent();
         set(instance("s", 21, 1), true);
         assertThat(log.since(second, now)).isEmpty();
+    }
+
+    @Test
+    void largeRecordsShortenTheLog() {
+        ChangeLog roomy = new ChangeLog(PackageAccess.API, RETENTION, 10_000);
+        roomy.restart("table");
+        Instance large = new Instance(
+                ServiceDescriptor.of("s"), Endpoint.of("h", 80).withMetadata("text", "x".repeat(60_000)), 0);
+        List<String> cursors = new ArrayList<>();
+        for (int i = 0; i < 1_000; i++) {
+            cursors.add(roomy.cursor());
+            roomy.add(new RouteIndex.Step(large.key(), large, large), now);
+        }
+        assertThat(roomy.since(cursors.get(600), now)).isEmpty();
+        assertThat(roomy.since(cursors.get(700), now)).isPresent();
     }
 
     @ParameterizedTest

@@ -347,7 +347,7 @@ class RouteTableTest extends RegistryFixture {
                     .filter(each -> random.nextBoolean())
                     .map(each -> each.withDraining(random.nextBoolean()).withMetadata("n", "" + random.nextInt(3)))
                     .toList();
-            registry.setRoutesAsync(List.of(ServiceRoute.of(ORDERS, some)));
+            registry.setAll(registry.instancesOf(List.of(ServiceRoute.of(ORDERS, some))));
             assertThat(replica.apply(table.changesSince(replica.cursor()))).isTrue();
             if (i % 3 == 0) {
                 registry.setRoutes(List.of(ServiceRoute.of(ORDERS, some)), WAIT);

@@ -1,6 +1,5 @@
 package dev.baton.session;
 
-import java.util.concurrent.ThreadFactory;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.client.Session;
 import dev.baton.session.internal.runtime.Backoff;
@@ -11,6 +10,7 @@ import dev.baton.session.internal.wire.Wire;
 import dev.baton.session.internal.wire.ZooKeeperWire;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadFactory;
 import org.apache.curator.framework.api.ACLProvider;
 import org.apache.curator.utils.ZookeeperFactory;
 import org.apache.zookeeper.WatchedEvent;

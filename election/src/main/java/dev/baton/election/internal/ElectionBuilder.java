@@ -80,6 +80,7 @@ public final class ElectionBuilder implements Election.Builder {
     @Override
     public Election join() {
         core.checkOpen();
+        core.admit(nodes.path());
         Settings settings = new Settings(nodes, id, data, takeoverDelay, rejoinDelay, stepDownTimeout);
         return new JoinedElection(core, settings, new TermCallbacks(core, nodes, listener, task));
     }

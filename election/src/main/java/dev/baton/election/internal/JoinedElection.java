@@ -1,5 +1,6 @@
 package dev.baton.election.internal;
 
+import dev.baton.session.internal.recipe.UsersStage;
 import dev.baton.election.Candidate;
 import dev.baton.election.CandidateState;
 import dev.baton.election.Election;
@@ -30,12 +31,14 @@ final class JoinedElection implements Election {
     private final AtomicBoolean closed = new AtomicBoolean();
     private final CompletableFuture<Void> workStopped = new CompletableFuture<>();
     private final CompletableFuture<Void> nodesGone = new CompletableFuture<>();
+    private final UsersStage<Void> whenGone;
 
     JoinedElection(Core core, ElectionBuilder.Settings settings, TermCallbacks callbacks) {
         this.core = core;
         this.nodes = settings.nodes();
         this.settings = settings;
         this.callbacks = callbacks;
+        this.whenGone = new UsersStage<>(core, nodesGone);
         this.status = new CandidateStatus(core, nodes, callbacks);
         this.candidacy = new Candidacy(core, settings, callbacks, status);
         status.openGauges(core.meters());
@@ -100,9 +103,7 @@ final class JoinedElection implements Election {
     @Override
     public CompletionStage<Void> closeAsync() {
         leave();
-        CompletableFuture<Void> usersView = new CompletableFuture<>();
-        core.relay(nodesGone, usersView);
-        return usersView.minimalCompletionStage();
+        return whenGone.get();
     }
 
     private void leave() {

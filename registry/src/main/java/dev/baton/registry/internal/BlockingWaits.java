@@ -20,10 +20,9 @@ public final class BlockingWaits {
         return done;
     }
 
-    /** BlockingWaits for a change that goes on in the background if the caller stops waiting. */
-    public static void forChange(CompletableFuture<Void> done, Duration timeout, String what)
+    /** Waits for a change that goes on in the background if the caller stops waiting. */
+    public static void forChange(CompletableFuture<Void> done, Deadline deadline, String what)
             throws InterruptedException {
-        Deadline deadline = Deadline.after(timeout);
         try {
             deadline.valueOf(
                     done,
@@ -34,7 +33,7 @@ public final class BlockingWaits {
         }
     }
 
-    /** BlockingWaits for something to open, and closes it unless it does so in time. */
+    /** Waits for something to open, and closes it unless it does so in time. */
     public static void forOpening(
             CompletableFuture<?> opened, Deadline deadline, Runnable close, Supplier<BatonException> late)
             throws InterruptedException {

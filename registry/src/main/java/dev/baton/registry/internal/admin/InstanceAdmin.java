@@ -7,6 +7,7 @@ import dev.baton.registry.internal.model.Instance;
 import dev.baton.registry.internal.model.InstanceJson;
 import dev.baton.registry.internal.model.RouteIndex;
 import dev.baton.registry.internal.provider.ObservedNodes;
+import dev.baton.registry.internal.model.Json;
 import dev.baton.session.BatonException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.internal.client.BlockingClient;
@@ -89,7 +90,7 @@ public record InstanceAdmin(Core core, String base, BlockingClient client) {
 
     private List<Found> read(List<String> paths) throws InterruptedException {
         List<Found> records = new ArrayList<>();
-        client.nodes(paths).forEach((path, node) -> {
+        client.nodes(paths, Json.RECORD_BYTES).forEach((path, node) -> {
             try {
                 records.add(new Found(path, node.stat(), InstanceJson.read(path, node.data())));
             } catch (BatonException notARecord) {

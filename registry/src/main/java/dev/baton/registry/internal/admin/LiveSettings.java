@@ -103,7 +103,9 @@ public final class LiveSettings implements SettingsWatch, FollowedNode.Listener 
 
     @Override
     public void close() {
-        closed = true;
-        core.loop().execute(followed::close);
+        if (!closed) {
+            closed = true;
+            core.loop().execute(followed::close);
+        }
     }
 }

@@ -16,6 +16,13 @@ public record Instance(ServiceDescriptor descriptor, Endpoint endpoint, long des
         this(descriptor, endpoint, describedAt, 0);
     }
 
+    /** About how much memory its parts of no fixed size take. */
+    public long dataBytes() {
+        return Metadata.bytesOf(descriptor.metadata())
+                + Metadata.bytesOf(endpoint.metadata())
+                + descriptor.accessToken().map(String::length).orElse(0);
+    }
+
     public Instance inNode(long createdAt) {
         return new Instance(descriptor, endpoint, describedAt, createdAt);
     }

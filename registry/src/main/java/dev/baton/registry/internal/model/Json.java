@@ -21,7 +21,7 @@ public final class Json {
     public static final long LATEST_MILLIS = (1L << 53) - 1;
 
     private static final int FORMAT = 1;
-    private static final int RECORD_BYTES = 64_000;
+    public static final int RECORD_BYTES = 64_000;
     private static final JsonMapper MAPPER = JsonMapper.builder()
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();

@@ -15,6 +15,8 @@ import java.util.TreeMap;
 public final class Metadata {
     public static final Map<String, String> NONE = of(Map.of());
 
+    private static final int BYTES_PER_ENTRY = 128;
+
     private Metadata() {}
 
     public static Map<String, String> of(Map<String, String> entries) {
@@ -39,5 +41,14 @@ public final class Metadata {
     /** Unlike the maps' own equality, this tells spellings apart, as their hash codes and the digest do. */
     public static boolean same(Map<String, String> one, Map<String, String> other) {
         return Arrays.equals(one.entrySet().toArray(), other.entrySet().toArray());
+    }
+
+    /** About how much memory the entries take. */
+    static long bytesOf(Map<String, String> metadata) {
+        long bytes = 0;
+        for (Map.Entry<String, String> entry : metadata.entrySet()) {
+            bytes += BYTES_PER_ENTRY + entry.getKey().length() + entry.getValue().length();
+        }
+        return bytes;
     }
 }

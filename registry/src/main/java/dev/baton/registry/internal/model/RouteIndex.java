@@ -1,5 +1,6 @@
 package dev.baton.registry.internal.model;
 
+import java.util.Comparator;
 import dev.baton.registry.RouteEvent;
 import dev.baton.registry.Routes;
 import dev.baton.registry.ServiceRoute;
@@ -136,8 +137,19 @@ public final class RouteIndex implements Routes {
     }
 
     @Override
-    public synchronized List<ServiceRoute> routes() {
-        return List.copyOf(new TreeMap<>(byId).values());
+    public List<ServiceRoute> routes() {
+        return sorted(unsortedRoutes());
+    }
+
+    /** The routes at one moment. Sorting them takes far longer, and would hold up the writer. */
+    public synchronized List<ServiceRoute> unsortedRoutes() {
+        return new ArrayList<>(byId.values());
+    }
+
+    public static List<ServiceRoute> sorted(List<ServiceRoute> routes) {
+        return routes.stream()
+                .sorted(Comparator.comparing(route -> route.descriptor().id()))
+                .toList();
     }
 
     @Override

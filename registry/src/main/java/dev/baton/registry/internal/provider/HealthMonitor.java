@@ -62,7 +62,7 @@ public final class HealthMonitor {
             return;
         }
         pending = Check.RUNNING;
-        core.callbacks().execute(() -> {
+        core.admission().deliver(() -> {
             String failure = runCheck();
             core.loop().execute(() -> answered(failure));
         });

@@ -1,5 +1,7 @@
 package dev.baton.registry.internal.provider;
 
+import dev.baton.session.internal.recipe.UsersStage;
+import dev.baton.session.internal.runtime.Deadline;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.registry.Endpoint;
@@ -18,12 +20,12 @@ import java.util.function.UnaryOperator;
 /** The user's side of a {@link Provider}. */
 public final class ProviderHandle implements Registration {
     private final Provider provider;
-    private final CompletableFuture<State> ended = new CompletableFuture<>();
+    private final UsersStage<State> ended;
     private volatile boolean closed;
 
     public ProviderHandle(Provider provider) {
         this.provider = provider;
-        provider.core.relay(provider.callers().ended, ended);
+        this.ended = new UsersStage<>(provider.core, provider.callers().ended);
     }
 
     @Override
@@ -67,10 +69,11 @@ public final class ProviderHandle implements Registration {
     }
 
     private void change(UnaryOperator<Instance> edit, Duration timeout) throws InterruptedException {
-        requireNonNull(timeout, "timeout");
+        Deadline deadline = Deadline.after(timeout);
+        provider.core.admit(deadline, provider.path, edit.apply(provider.intent()).dataBytes());
         BlockingWaits.forChange(
                 BlockingWaits.onLoop(provider.core, done -> provider.change(edit, done)),
-                timeout,
+                deadline,
                 "The change to " + this);
     }
 
@@ -83,14 +86,18 @@ public final class ProviderHandle implements Registration {
 
     @Override
     public CompletionStage<State> whenEnded() {
-        return ended.minimalCompletionStage();
+        return ended.get();
     }
 
     @Override
     public void deregister(Duration timeout) throws InterruptedException {
+        Deadline deadline = Deadline.after(timeout);
+        if (closed) { // The first call frees memory, so only a repeat asks for room.
+            provider.core.admit(deadline, provider.path, 0);
+        }
         closed = true;
         BlockingWaits.forChange(
-                BlockingWaits.onLoop(provider.core, provider::remove), timeout, "The removal of " + this);
+                BlockingWaits.onLoop(provider.core, provider::remove), deadline, "The removal of " + this);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.baton.registry.internal.provider;
 
+import java.util.concurrent.CompletableFuture;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.BatonException;
@@ -115,33 +116,46 @@ final class Reconciler {
     /** Has the listener decide again, as soon as no step is in flight. */
     void decideAgain() {
         if (isSettled()) {
-            listener.saw(requireNonNull(settledOn));
+            // An event of its own, so that a change to thousands of instances lets heartbeats through.
+            core.loop().execute(() -> {
+                if (isSettled()) {
+                    listener.saw(requireNonNull(settledOn));
+                }
+            });
         } else if (isBackingOff()) {
             resume();
         }
     }
 
-    /** Companions first: if a takeover falls between the two reads, the list is stale and any write fails on it. */
+    /**
+     * Companions first: if a takeover falls between the two reads, the list is stale and any write fails on it. They lie
+     * under different roots, so a busy session may send the node's read first. It is then repeated.
+     */
     void look() {
         enter(Step.LOOKING);
         Request.GetChildren list = new Request.GetChildren(ownership.folder, false);
+        CompletableFuture<Result<Request.Children>> listed = new CompletableFuture<>();
+        inStep.hold(send(list, listed::complete)::cancel);
+        readNode(list, listed);
+    }
+
+    private void readNode(Request.GetChildren list, CompletableFuture<Result<Request.Children>> listed) {
         Request.GetData read = new Request.GetData(ownership.path, true);
-        AtomicReference<Result<Request.Children>> listed = new AtomicReference<>(Result.failed(Code.CONNECTIONLOSS));
-        Call<?> first = send(list, listed::set);
-        Call<?> second = send(read, node -> {
-            Result<Request.Children> companions = requireNonNull(listed.get());
-            if (companions.is(Code.CONNECTIONLOSS) || node.is(Code.CONNECTIONLOSS)) {
+        Call<?> call = send(read, node -> {
+            if (!listed.isDone()) {
+                inStep.after(listed, () -> readNode(list, listed));
+            } else if (listed.join().is(Code.CONNECTIONLOSS) || node.is(Code.CONNECTIONLOSS)) {
                 look();
-                return;
-            }
-            try {
-                listener.saw(ObservedNodes.of(ownership.folder, core.found(list, companions), core.found(read, node)));
-            } catch (BatonException refusal) {
-                listener.refused(refusal);
+            } else {
+                try {
+                    listener.saw(
+                            ObservedNodes.of(ownership.folder, core.found(list, listed.join()), core.found(read, node)));
+                } catch (BatonException refusal) {
+                    listener.refused(refusal);
+                }
             }
         });
-        inStep.hold(first::cancel);
-        inStep.hold(second::cancel);
+        inStep.hold(call::cancel);
     }
 
     void settle(ObservedNodes seen) {

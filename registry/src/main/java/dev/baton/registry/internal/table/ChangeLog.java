@@ -17,9 +17,15 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A table's recent changes, bounded in age and number, and the cursors into them. Not thread-safe. */
+/** A table's recent changes, bounded in age, number and memory, and the cursors into them. Not thread-safe. */
 public final class ChangeLog {
-    private record Logged(long at, Step step) {}
+    /** The log's memory for each change of its capacity, so that large records shorten it. */
+    private static final long BYTES_PER_CHANGE = 2_000;
+
+    private static final long LEAST_BYTES = 20_000_000;
+
+    /** The bytes are those of the instance that the step replaced, which only the log keeps. */
+    private record Logged(long at, Step step, long bytes) {}
 
     private final ApiAccess api;
     private final long retentionNanos;
@@ -27,6 +33,7 @@ public final class ChangeLog {
     private final Deque<Logged> recent = new ArrayDeque<>();
     private @Nullable String prefix;
     private long revision;
+    private long bytes;
 
     public ChangeLog(ApiAccess api, Duration retention, int capacity) {
         this.api = api;
@@ -38,13 +45,16 @@ public final class ChangeLog {
     public void restart(String uniqueId) {
         prefix = uniqueId + ".";
         revision = 0;
+        bytes = 0;
         recent.clear();
     }
 
     public void add(Step step, long now) {
         if (prefix != null) {
             revision++;
-            recent.add(new Logged(now, step));
+            Instance replaced = step.before();
+            recent.add(new Logged(now, step, replaced == null ? 0 : replaced.dataBytes()));
+            bytes += recent.getLast().bytes();
             trim(now);
         }
     }
@@ -53,17 +63,25 @@ public final class ChangeLog {
         return prefix + revision;
     }
 
-    /** The changes merged for each instance, or empty if the log does not reach back to the cursor. */
-    public Optional<List<InstanceChange>> since(String cursor, long now) {
+    /** The steps after the cursor, latest first, or empty if the log does not reach back to it. */
+    public Optional<List<Step>> since(String cursor, long now) {
         trim(now);
         long behind = revision - revisionOf(cursor);
         if (behind < 0 || behind > recent.size()) {
             return Optional.empty();
         }
-        Map<Instance.Key, Step> merged = new LinkedHashMap<>();
+        List<Step> steps = new ArrayList<>((int) behind);
         Iterator<Logged> backwards = recent.descendingIterator();
-        for (long i = 0; i < behind; i++) {
-            Step step = backwards.next().step();
+        while (steps.size() < behind) {
+            steps.add(backwards.next().step());
+        }
+        return Optional.of(steps);
+    }
+
+    /** One change for each instance that the steps leave different. Unlike the other methods, it needs no lock. */
+    public List<InstanceChange> merge(List<Step> latestFirst) {
+        Map<Instance.Key, Step> merged = new LinkedHashMap<>();
+        for (Step step : latestFirst) {
             merged.merge(step.key(), step, (later, earlier) -> new Step(step.key(), earlier.before(), later.after()));
         }
         List<InstanceChange> changes = new ArrayList<>();
@@ -78,7 +96,7 @@ public final class ChangeLog {
             }
         }
         Collections.reverse(changes);
-        return Optional.of(changes);
+        return changes;
     }
 
     /** For a cursor that this log did not give, a revision that it never had. */
@@ -91,9 +109,10 @@ public final class ChangeLog {
     }
 
     private void trim(long now) {
+        long mostBytes = Math.max(LEAST_BYTES, capacity * BYTES_PER_CHANGE);
         while (!recent.isEmpty()
-                && (recent.size() > capacity || now - recent.getFirst().at() > retentionNanos)) {
-            recent.removeFirst();
+                && (recent.size() > capacity || bytes > mostBytes || now - recent.getFirst().at() > retentionNanos)) {
+            bytes -= recent.removeFirst().bytes();
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.baton.registry.internal.table;
 
+import dev.baton.session.LimitExceededException;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.registry.Balancing;
@@ -42,6 +43,12 @@ import org.jspecify.annotations.Nullable;
  * the loop, and any thread reads.
  */
 public final class LiveRouteTable implements RouteTable {
+    /** About the memory of a waiting long poll. */
+    private static final int POLL_BYTES = 500;
+
+    /** So that a table full of polls that all fall due leaves room for blocking calls. */
+    private static final int TASK_BYTES = POLL_BYTES / 4;
+
     private record Poll(String cursor, CompletableFuture<RouteDelta> answer) {}
 
     private final Core core;
@@ -58,7 +65,7 @@ public final class LiveRouteTable implements RouteTable {
     private final Subscribers<Consumer<RouteEvent>> listeners = new Subscribers<>();
     private List<Subscription> gauges = List.of();
 
-    /** Makes the index, the log and the polls move together. */
+    /** Makes the index, the log and the polls move together. The loop takes it too, so callers only copy under it. */
     private final Object lock = new Object();
 
     private final ChangeLog log;
@@ -142,7 +149,17 @@ public final class LiveRouteTable implements RouteTable {
                     .toList();
             due.forEach(polls::remove);
         }
-        due.forEach(poll -> core.callbacks().execute(() -> answer(poll)));
+        due.forEach(this::answerLater);
+    }
+
+    /** The task is counted by itself, since its caller may give the poll up while it waits for a slow executor. */
+    private void answerLater(Poll poll) {
+        Subscription counted = core.admission().count(TASK_BYTES);
+        core.callbacks().execute(() -> {
+            try (counted) {
+                answer(poll);
+            }
+        });
     }
 
     private void answer(Poll poll) {
@@ -158,33 +175,45 @@ public final class LiveRouteTable implements RouteTable {
         Poll poll = new Poll(cursor, new CompletableFuture<>());
         synchronized (lock) {
             if (!closed && cursor.equals(log.cursor())) {
-                polls.add(poll);
-                Futures.onDone(poll.answer(), () -> forget(poll));
-                return poll.answer();
+                return keep(poll);
             }
         }
         answer(poll);
         return poll.answer();
     }
 
-    private void forget(Poll poll) {
-        synchronized (lock) {
-            polls.remove(poll);
+    private CompletableFuture<RouteDelta> keep(Poll poll) {
+        LimitExceededException refusal = core.admission().refusal();
+        if (refusal != null) {
+            return CompletableFuture.failedFuture(refusal);
         }
+        Subscription counted = core.admission().count(POLL_BYTES);
+        polls.add(poll);
+        Futures.onDone(poll.answer(), () -> {
+            synchronized (lock) {
+                polls.remove(poll);
+            }
+            counted.close();
+        });
+        return poll.answer();
     }
 
     @Override
     public RouteDelta changesSince(String cursor) {
         requireNonNull(cursor, "cursor");
+        Optional<List<RouteIndex.Step>> steps;
+        String next;
+        String digest;
         synchronized (lock) {
-            Optional<List<InstanceChange>> changes =
-                    log.since(cursor, core.loop().now());
-            if (changes.isPresent()) {
-                meters.deltas.increment();
-                return api.delta(cursor, log.cursor(), index.digest(), changes.get());
-            }
+            steps = log.since(cursor, core.loop().now());
+            next = log.cursor();
+            digest = index.digest();
         }
-        return snapshot();
+        if (steps.isEmpty()) {
+            return snapshot();
+        }
+        meters.deltas.increment();
+        return api.delta(cursor, next, digest, log.merge(steps.get()));
     }
 
     @Override
@@ -193,12 +222,12 @@ public final class LiveRouteTable implements RouteTable {
         String cursor;
         String digest;
         synchronized (lock) {
-            routes = index.routes();
+            routes = index.unsortedRoutes();
             cursor = log.cursor();
             digest = index.digest();
         }
         meters.fullFetches.increment();
-        List<InstanceChange> changes = index.instancesOf(routes).stream()
+        List<InstanceChange> changes = index.instancesOf(RouteIndex.sorted(routes)).stream()
                 .map(instance -> api.change(InstanceChange.Type.REGISTER, instance))
                 .toList();
         return api.delta(null, cursor, digest, changes);
@@ -287,8 +316,10 @@ public final class LiveRouteTable implements RouteTable {
 
     @Override
     public void close() {
-        closed = true;
-        core.loop().execute(() -> follower.close(whyClosed()));
+        if (!closed) {
+            closed = true;
+            core.loop().execute(() -> follower.close(whyClosed()));
+        }
     }
 
     private static ClosedException whyClosed() {

@@ -1,7 +1,14 @@
 package dev.baton.registry.internal.table;
 
+import dev.baton.session.internal.client.Call;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 import static dev.baton.registry.internal.table.PendingReads.take;
 
+import static java.util.Objects.requireNonNull;
+import dev.baton.registry.internal.model.Json;
 import dev.baton.session.BatonException;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.runtime.Backoff;
@@ -29,11 +36,15 @@ import org.apache.zookeeper.data.Stat;
  * Answers go to {@link KnownNodes} in the order that the server gave them, so the table never moves backwards. On the loop.
  */
 final class NodeFetcher {
-    /** Keeps a reply under the client's limit even if every node is as large as a node can be. */
-    private static final int NODES_PER_READ = 60;
+    /** Keeps a reply under the client's limit even if others have made every node as large as a node can be. */
+    private static final int MOST_NODES_PER_READ = 60;
 
-    private static final int READS_IN_FLIGHT = 8;
-    private static final long PAUSE_BETWEEN_READS = TimeUnit.MILLISECONDS.toNanos(10);
+    /** How many are handed to the session at once. It sends fewer on a slow link. */
+    private static final int READS_IN_FLIGHT = 16;
+
+    /** A paced fetcher reads at most 6,000 nodes a second. */
+    private static final long PAUSE_PER_NODE = TimeUnit.SECONDS.toNanos(1) / 6_000;
+
     private static final long FOLDER_DELAY = TimeUnit.MILLISECONDS.toNanos(200);
 
     /** A lost reply or a refusal must end the fetcher. */
@@ -60,6 +71,7 @@ final class NodeFetcher {
     private final Retry deniedRetry;
     private final Scope untilEnd = new Scope();
     private final List<List<String>> unanswered = new ArrayList<>();
+    private final Set<Call<?>> calls = new LinkedHashSet<>();
     private Phase phase = Phase.FINDING_SERVICES;
     private boolean paced;
     private int announcedReads;
@@ -112,10 +124,11 @@ final class NodeFetcher {
         });
     }
 
-    /** Later answers and timers are dropped. */
+    /** Unsent reads, later answers and timers are dropped. */
     void end() {
         phase = Phase.ENDED;
         untilEnd.reset();
+        calls.forEach(Call::cancel);
         unanswered.forEach(pending.backlog::addAll);
     }
 
@@ -134,7 +147,7 @@ final class NodeFetcher {
     void sendDueReads() {
         while (!pending.announced.isEmpty() && announcedReads < READS_IN_FLIGHT) {
             announcedReads++;
-            read(take(pending.announced, NODES_PER_READ), () -> announcedReads--);
+            read(take(pending.announced, nodesPerRead()), () -> announcedReads--);
         }
         if (phase == Phase.CATCHING_UP) {
             sendBacklogReads();
@@ -152,9 +165,10 @@ final class NodeFetcher {
             if (!pending.toList.isEmpty()) {
                 list(take(pending.toList, 1));
             } else if (paced) {
-                read(take(pending.backlog, NODES_PER_READ), () -> later(PAUSE_BETWEEN_READS, this::backlogReadDone));
+                List<String> paths = take(pending.backlog, nodesPerRead());
+                read(paths, () -> later(paths.size() * PAUSE_PER_NODE, this::backlogReadDone));
             } else {
-                read(take(pending.backlog, NODES_PER_READ), () -> backlogReads--);
+                read(take(pending.backlog, nodesPerRead()), () -> backlogReads--);
             }
         }
         if (backlogReads == 0) {
@@ -195,8 +209,12 @@ final class NodeFetcher {
         }
     }
 
+    private int nodesPerRead() {
+        return Math.min(MOST_NODES_PER_READ, core.session().nodesPerRead(Json.RECORD_BYTES));
+    }
+
     private void read(List<String> paths, Runnable onApplied) {
-        Request.GetMany read = new Request.GetMany(paths);
+        Request.GetMany read = new Request.GetMany(paths, (long) paths.size() * Json.RECORD_BYTES);
         unanswered.add(paths);
         send(read, result -> {
             if (!result.isOk()) {
@@ -268,7 +286,9 @@ final class NodeFetcher {
 
     /** Unlike {@code Session.read}, this never sends again: after a lost reply, events may have been lost too. */
     private <T> void send(Request<T> request, Consumer<Result<T>> onResult) {
-        core.session().send(request, untilEnd.untilReset(result -> {
+        AtomicReference<@Nullable Call<?>> call = new AtomicReference<>();
+        call.set(core.session().send(request, untilEnd.untilReset(result -> {
+            calls.remove(call.get());
             try {
                 if (result.is(Code.CONNECTIONLOSS)) {
                     listener.replyLost();
@@ -278,7 +298,8 @@ final class NodeFetcher {
             } catch (BatonException refusal) {
                 listener.refused(refusal);
             }
-        }));
+        })));
+        calls.add(requireNonNull(call.get()));
     }
 
     private void later(long nanos, Runnable action) {

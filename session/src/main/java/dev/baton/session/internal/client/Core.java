@@ -1,5 +1,8 @@
 package dev.baton.session.internal.client;
 
+import dev.baton.session.DeadlineExceededException;
+import dev.baton.session.LimitExceededException;
+import dev.baton.session.internal.runtime.Deadline;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.AccessDeniedException;
@@ -48,6 +51,8 @@ import org.jspecify.annotations.Nullable;
  * threads or sockets, so a simulation can run it. Thread-safe, except where a method says "on the loop".
  */
 public final class Core {
+    private static final Duration ROOM_WAIT = Duration.ofSeconds(3);
+
     /** Implemented by every {@link SessionManager}. */
     public interface Owner {
         Core core();
@@ -134,6 +139,29 @@ public final class Core {
                 from,
                 value -> admission.deliver(() -> usersFuture.complete(value)),
                 error -> admission.deliver(() -> usersFuture.completeExceptionally(error)));
+    }
+
+    /**
+     * Waits for room for a call that is about to hand work to the loop, and counts it until the loop has got that far. So a
+     * caller that outruns the loop is slowed to its pace.
+     *
+     * @param dataBytes the memory that the call holds beyond what any call does
+     */
+    public void admit(Deadline deadline, String path, long dataBytes) throws InterruptedException {
+        admission.awaitRoom(deadline, path);
+        loop.execute(admission.count(Admission.CALL_BYTES + dataBytes)::close);
+    }
+
+    /** As above for a call with no timeout, which waits up to 3 seconds and then throws {@link LimitExceededException}. */
+    public void admit(String path) {
+        try {
+            admit(Deadline.after(ROOM_WAIT), path, 0);
+        } catch (DeadlineExceededException full) {
+            throw new LimitExceededException(String.valueOf(full.getMessage()));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new LimitExceededException("The call on " + path + " was interrupted while it waited for room");
+        }
     }
 
     public Admission admission() {

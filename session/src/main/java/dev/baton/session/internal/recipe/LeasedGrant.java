@@ -37,7 +37,7 @@ public final class LeasedGrant implements Grant, Lease.Covered {
     private final AtomicReference<@Nullable EndReason> reason = new AtomicReference<>();
     private final CompletableFuture<EndReason> ended = new CompletableFuture<>();
     private final CompletableFuture<Void> removed = new CompletableFuture<>();
-    private final AtomicReference<@Nullable CompletableFuture<EndReason>> usersView = new AtomicReference<>();
+    private final UsersStage<EndReason> usersView;
     private final Subscribers<Runnable> endListeners = new Subscribers<>();
     private int unsettledWrites;
 
@@ -48,6 +48,7 @@ public final class LeasedGrant implements Grant, Lease.Covered {
         this.token = token;
         this.guards = guards;
         this.onEnd = onEnd;
+        this.usersView = new UsersStage<>(session.core(), ended);
     }
 
     /**
@@ -85,16 +86,7 @@ public final class LeasedGrant implements Grant, Lease.Covered {
 
     @Override
     public CompletionStage<EndReason> whenEnded() {
-        // Made on demand: most grants end unwatched, and should not wake a callback thread.
-        CompletableFuture<EndReason> fresh = new CompletableFuture<>();
-        if (usersView.compareAndSet(null, fresh)) {
-            if (ended.isDone()) {
-                fresh.complete(ended.join());
-            } else {
-                session.core().relay(ended, fresh);
-            }
-        }
-        return requireNonNull(usersView.get()).minimalCompletionStage();
+        return usersView.get();
     }
 
     @Override

@@ -57,17 +57,28 @@ public final class UserListener<T> implements Consumer<T>, Subscription {
 
     /** Reports the present state and joins the group in one event, so that nothing falls between. On any thread. */
     public Subscription join(Subscribers<Consumer<T>> group, Supplier<List<T>> present) {
+        core.admit(what);
         core.loop().execute(() -> {
-            membership = group.add(this);
-            present.get().forEach(this);
+            if (!closed) {
+                membership = group.add(this);
+                present.get().forEach(this);
+            }
         });
         return this;
     }
 
     @Override
     public void close() {
-        closed = true;
-        core.loop().execute(() -> membership.close());
+        if (!closed) {
+            closed = true;
+            core.loop().execute(this::leave);
+        }
+    }
+
+    private synchronized void leave() {
+        membership.close();
+        // A slow executor may hold on to this listener for long.
+        waiting = new ArrayDeque<>(0);
     }
 
     @Override
@@ -86,7 +97,7 @@ public final class UserListener<T> implements Consumer<T>, Subscription {
             delivering = true;
         }
         if (idle) {
-            core.callbacks().execute(this::deliver);
+            core.admission().deliver(this::deliver);
         }
         if (saved > 0) {
             core.log(UserListener.class)
