@@ -1,5 +1,9 @@
 package dev.baton.session;
 
+import dev.baton.session.internal.client.Core;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.curator.framework.api.ACLProvider;
+import org.apache.zookeeper.data.ACL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +14,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.List;
+import org.apache.curator.framework.imps.DefaultACLProvider;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
@@ -189,6 +194,45 @@ class SessionManagerTest extends SessionTestBase {
         });
         link.cut();
         eventually(() -> seen.equals(List.of(SessionEvent.Type.SUSPENDED, SessionEvent.Type.CLOSED)));
+    }
+
+    @Test
+    void anExecutorThatThrowsAnErrorAndKeepsTheTaskRunsItOnce(LocalZooKeeper zooKeeper) throws Exception {
+        List<Runnable> kept = new CopyOnWriteArrayList<>();
+        AtomicInteger runs = new AtomicInteger();
+        try (SessionManager session = SessionManager.builder(zooKeeper.connectString())
+                .callbackExecutor(task -> {
+                    kept.add(task);
+                    throw new OutOfMemoryError("No thread");
+                })
+                .build()) {
+            Core.of(session).callbacks().execute(runs::incrementAndGet);
+            eventually(() -> runs.get() == 1);
+            kept.forEach(Runnable::run);
+            assertThat(runs).hasValue(1);
+        }
+    }
+
+    @Test
+    void anAclProviderThatThrowsFailsOnlyItsOwnRequests(LocalZooKeeper zooKeeper) throws Exception {
+        zooKeeper.client().create().forPath(path);
+        ACLProvider provider = new DefaultACLProvider() {
+            @Override
+            public List<ACL> getAclForPath(String node) {
+                if (!node.startsWith(path + "/sound")) {
+                    throw new NoClassDefFoundError();
+                }
+                return getDefaultAcl();
+            }
+        };
+        try (SessionManager session = SessionManager.builder(zooKeeper.connectString() + path)
+                .configureCurator(curator -> curator.aclProvider(provider))
+                .build()) {
+            assertThatThrownBy(() -> grant(session, "/odd"))
+                    .isInstanceOf(InvalidInputException.class)
+                    .hasMessageContainingAll("/odd", "ACL provider");
+            assertThat(grant(session, "/sound").isValid()).isTrue();
+        }
     }
 
     @Test

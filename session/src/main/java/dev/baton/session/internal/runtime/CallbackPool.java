@@ -24,6 +24,7 @@ public final class CallbackPool implements Executor {
     private final ThreadPoolExecutor pool = new ThreadPoolExecutor(
             0, Integer.MAX_VALUE, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), Threads.named("callback"));
     private final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
+    private final RateLimitedLog log = new RateLimitedLog(CallbackPool.class, System::nanoTime);
     private final AtomicBoolean waking = new AtomicBoolean();
     private final @Nullable Executor users;
 
@@ -47,7 +48,7 @@ public final class CallbackPool implements Executor {
                 pool.execute(this::runWaiting);
             } catch (OutOfMemoryError noThread) {
                 waking.set(false);
-                LOG.error("Cannot start a thread, so callbacks wait for one that is running", noThread);
+                log.error("Cannot start a thread, so callbacks wait for one that is running", noThread);
             }
         }
     }
@@ -81,11 +82,18 @@ public final class CallbackPool implements Executor {
             callback.run();
             return;
         }
+        // An executor that runs out of threads can throw and yet keep the task.
+        AtomicBoolean unclaimed = new AtomicBoolean(true);
+        Runnable once = () -> {
+            if (unclaimed.getAndSet(false)) {
+                callback.run();
+            }
+        };
         try {
-            users.execute(callback);
-        } catch (RuntimeException refused) {
-            LOG.warn("The callback executor refused a task, so it runs on Baton's own pool: {}", refused.toString());
-            callback.run();
+            users.execute(once);
+        } catch (Throwable refused) {
+            log.warn("The callback executor refused a task, so it runs on Baton's own pool", refused);
+            once.run();
         }
     }
 

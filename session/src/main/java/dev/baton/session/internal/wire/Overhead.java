@@ -68,7 +68,7 @@ public final class Overhead {
     private List<ACL> aclOf(String path) {
         try {
             return requireNonNull(acls.apply(Paths.rooted(chroot, path)));
-        } catch (RuntimeException providerFailed) {
+        } catch (Throwable providerFailed) {
             // The wire asks again when it sends, and reports the failure then.
             return List.of();
         }

@@ -1,5 +1,6 @@
 package dev.baton.session.internal.wire;
 
+import dev.baton.session.internal.runtime.RateLimitedLog;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.internal.runtime.Futures;
@@ -27,6 +28,7 @@ import org.slf4j.LoggerFactory;
 public final class ZooKeeperWire implements Wire {
     private static final Logger LOG = LoggerFactory.getLogger(ZooKeeperWire.class);
 
+    private final RateLimitedLog log = new RateLimitedLog(ZooKeeperWire.class, System::nanoTime);
     private final Handle handle;
     private final String chroot;
     private final ZooKeeperWrites writes;
@@ -81,7 +83,7 @@ public final class ZooKeeperWire implements Wire {
         }
         for (int end = 1; end <= chroot.length(); end++) {
             if (end == chroot.length() || chroot.charAt(end) == '/') {
-                writes.createPersistent(chroot.substring(0, end));
+                makeChroot(chroot.substring(0, end));
             }
         }
         handle.sync(
@@ -102,6 +104,14 @@ public final class ZooKeeperWire implements Wire {
                 null);
     }
 
+    private void makeChroot(String part) {
+        try {
+            writes.createPersistent(part);
+        } catch (Throwable e) {
+            log.warn("The ACL provider threw for {}", part, e);
+        }
+    }
+
     private void nodeChanged(WatchKind kind, WatchedEvent event) {
         if (event.getType() != EventType.None) {
             String path = Paths.below(chroot, event.getPath());
@@ -116,8 +126,8 @@ public final class ZooKeeperWire implements Wire {
         Consumer<Result<?>> reply = result -> onResult.accept((Result<T>) result);
         try {
             dispatch(request, reply);
-        } catch (RuntimeException e) {
-            LOG.warn("ZooKeeper's client refused a request on {}", request.path(), e);
+        } catch (Throwable e) {
+            log.warn("ZooKeeper's client or the ACL provider refused a request on {}", request.path(), e);
             reply.accept(Result.failed(Code.BADARGUMENTS));
         }
     }
