@@ -1,7 +1,5 @@
 package dev.baton.registry;
 
-import dev.baton.session.LimitExceededException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.registry.internal.BlockingWaits;
@@ -23,6 +21,7 @@ import dev.baton.session.BatonException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.InvalidInputException;
+import dev.baton.session.LimitExceededException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.SessionManager;
 import dev.baton.session.Subscription;
@@ -39,6 +38,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,16 @@
 package dev.baton.registry;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.SessionManager;
 import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.wire.Request;
 import dev.baton.testkit.Link;
+import dev.baton.testkit.SeenRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -13,11 +19,6 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import dev.baton.session.internal.wire.Request;
-import dev.baton.testkit.SeenRequest;
 
 @Execution(ExecutionMode.CONCURRENT)
 class BusySessionTest extends RegistryFixture {
@@ -51,7 +52,8 @@ class BusySessionTest extends RegistryFixture {
                     .allSatisfy(call -> assertThatThrownBy(call)
                             .isInstanceOf(DeadlineExceededException.class)
                             .hasMessageContaining("could not start"));
-            assertThatThrownBy(() -> registration.deregister(Duration.ZERO)).isInstanceOf(OutcomeUnknownException.class);
+            assertThatThrownBy(() -> registration.deregister(Duration.ZERO))
+                    .isInstanceOf(OutcomeUnknownException.class);
         } finally {
             mayRun.complete(null);
         }

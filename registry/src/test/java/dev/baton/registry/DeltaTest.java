@@ -48,7 +48,7 @@ class DeltaTest {
 
     private RouteDelta since(String cursor) {
         return log.since(cursor, now)
-.map(log::merge)
+                .map(log::merge)
                 .map(changes -> new RouteDelta(cursor, log.cursor(), index.digest(), changes))
                 .orElseGet(() -> new RouteDelta(
                         null,

@@ -1,12 +1,9 @@
 package dev.baton.session;
 
-import dev.baton.session.internal.client.Core;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.curator.framework.api.ACLProvider;
-import org.apache.zookeeper.data.ACL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.recipe.LeasedGrant;
 import dev.baton.testkit.Link;
 import dev.baton.testkit.LocalZooKeeper;
@@ -14,12 +11,15 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.List;
-import org.apache.curator.framework.imps.DefaultACLProvider;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.curator.framework.api.ACLProvider;
+import org.apache.curator.framework.imps.DefaultACLProvider;
 import org.apache.curator.utils.DefaultZookeeperFactory;
 import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.data.ACL;
 import org.junit.jupiter.api.Test;
 
 class SessionManagerTest extends SessionTestBase {

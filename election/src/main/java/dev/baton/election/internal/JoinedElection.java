@@ -1,6 +1,5 @@
 package dev.baton.election.internal;
 
-import dev.baton.session.internal.recipe.UsersStage;
 import dev.baton.election.Candidate;
 import dev.baton.election.CandidateState;
 import dev.baton.election.Election;
@@ -10,6 +9,7 @@ import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.Grant;
 import dev.baton.session.internal.client.BlockingClient;
 import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.recipe.UsersStage;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Text;

@@ -4,7 +4,6 @@ import dev.baton.session.BatonException;
 import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.runtime.Deadline;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;

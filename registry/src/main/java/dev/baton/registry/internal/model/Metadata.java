@@ -47,7 +47,8 @@ public final class Metadata {
     static long bytesOf(Map<String, String> metadata) {
         long bytes = 0;
         for (Map.Entry<String, String> entry : metadata.entrySet()) {
-            bytes += BYTES_PER_ENTRY + entry.getKey().length() + entry.getValue().length();
+            bytes +=
+                    BYTES_PER_ENTRY + entry.getKey().length() + entry.getValue().length();
         }
         return bytes;
     }

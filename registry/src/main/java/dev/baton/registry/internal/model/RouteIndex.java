@@ -1,15 +1,14 @@
 package dev.baton.registry.internal.model;
 
-import java.util.Comparator;
 import dev.baton.registry.RouteEvent;
 import dev.baton.registry.Routes;
 import dev.baton.registry.ServiceRoute;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;

@@ -1,9 +1,5 @@
 package dev.baton.registry.internal.provider;
 
-import dev.baton.session.internal.recipe.UsersStage;
-import dev.baton.session.internal.runtime.Deadline;
-import static java.util.Objects.requireNonNull;
-
 import dev.baton.registry.Endpoint;
 import dev.baton.registry.Registration;
 import dev.baton.registry.ServiceDescriptor;
@@ -11,6 +7,8 @@ import dev.baton.registry.internal.BlockingWaits;
 import dev.baton.registry.internal.model.Instance;
 import dev.baton.registry.internal.model.InstanceJson;
 import dev.baton.session.InvalidInputException;
+import dev.baton.session.internal.recipe.UsersStage;
+import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Text;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -70,7 +68,8 @@ public final class ProviderHandle implements Registration {
 
     private void change(UnaryOperator<Instance> edit, Duration timeout) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
-        provider.core.admit(deadline, provider.path, edit.apply(provider.intent()).dataBytes());
+        provider.core.admit(
+                deadline, provider.path, edit.apply(provider.intent()).dataBytes());
         BlockingWaits.forChange(
                 BlockingWaits.onLoop(provider.core, done -> provider.change(edit, done)),
                 deadline,

@@ -1,6 +1,5 @@
 package dev.baton.registry.internal.provider;
 
-import java.util.concurrent.CompletableFuture;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.BatonException;
@@ -20,7 +19,7 @@ import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.apache.zookeeper.KeeperException.Code;
 import org.jspecify.annotations.Nullable;
@@ -148,8 +147,8 @@ final class Reconciler {
                 look();
             } else {
                 try {
-                    listener.saw(
-                            ObservedNodes.of(ownership.folder, core.found(list, listed.join()), core.found(read, node)));
+                    listener.saw(ObservedNodes.of(
+                            ownership.folder, core.found(list, listed.join()), core.found(read, node)));
                 } catch (BatonException refusal) {
                     listener.refused(refusal);
                 }

@@ -111,7 +111,9 @@ public final class ChangeLog {
     private void trim(long now) {
         long mostBytes = Math.max(LEAST_BYTES, capacity * BYTES_PER_CHANGE);
         while (!recent.isEmpty()
-                && (recent.size() > capacity || bytes > mostBytes || now - recent.getFirst().at() > retentionNanos)) {
+                && (recent.size() > capacity
+                        || bytes > mostBytes
+                        || now - recent.getFirst().at() > retentionNanos)) {
             bytes -= recent.removeFirst().bytes();
         }
     }

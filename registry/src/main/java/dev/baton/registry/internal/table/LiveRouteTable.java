@@ -1,6 +1,5 @@
 package dev.baton.registry.internal.table;
 
-import dev.baton.session.LimitExceededException;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.registry.Balancing;
@@ -16,6 +15,7 @@ import dev.baton.registry.internal.model.Instance;
 import dev.baton.registry.internal.model.RegistryOptions;
 import dev.baton.registry.internal.model.RouteIndex;
 import dev.baton.session.ClosedException;
+import dev.baton.session.LimitExceededException;
 import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.recipe.Names;

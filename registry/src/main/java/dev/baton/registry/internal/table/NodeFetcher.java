@@ -1,15 +1,11 @@
 package dev.baton.registry.internal.table;
 
-import dev.baton.session.internal.client.Call;
-import java.util.LinkedHashSet;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
 import static dev.baton.registry.internal.table.PendingReads.take;
-
 import static java.util.Objects.requireNonNull;
+
 import dev.baton.registry.internal.model.Json;
 import dev.baton.session.BatonException;
+import dev.baton.session.internal.client.Call;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.runtime.Backoff;
 import dev.baton.session.internal.runtime.Retry;
@@ -18,11 +14,15 @@ import dev.baton.session.internal.wire.Paths;
 import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.Result;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.data.Stat;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Does a {@link TableFollower}'s reads for as long as no event can have been missed. It first compares every service's

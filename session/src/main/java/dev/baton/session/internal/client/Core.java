@@ -1,19 +1,19 @@
 package dev.baton.session.internal.client;
 
-import dev.baton.session.DeadlineExceededException;
-import dev.baton.session.LimitExceededException;
-import dev.baton.session.internal.runtime.Deadline;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.AccessDeniedException;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
+import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.InvalidInputException;
+import dev.baton.session.LimitExceededException;
 import dev.baton.session.SessionEvent;
 import dev.baton.session.SessionManager;
 import dev.baton.session.SessionState;
 import dev.baton.session.Subscription;
 import dev.baton.session.internal.runtime.Backoff;
+import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Loop;
 import dev.baton.session.internal.runtime.Meters;

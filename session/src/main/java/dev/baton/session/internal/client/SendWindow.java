@@ -17,7 +17,7 @@ final class SendWindow {
     record Cost(long expected, long most) {}
 
     /** What is needed to measure the link when the answer comes. */
-    record Sent(Cost cost, long at, long carriedBefore) {}
+    record Sent(Cost cost, long at, long carriedBefore, long carryingSince) {}
 
     static final int SMALLEST = 64 << 10;
     static final int LARGEST = 2 << 20;
@@ -41,6 +41,10 @@ final class SendWindow {
     private final LongSupplier sessionTimeout;
     private long shortestRoundTrip = Long.MAX_VALUE / 2;
     private long carried;
+
+    /** Since when the link may have been carrying bytes that no answer has counted yet. */
+    private long carryingSince;
+
     private int requests;
     private long expected;
     private long most;
@@ -63,21 +67,26 @@ final class SendWindow {
     }
 
     Sent sent(Cost cost) {
-        requests++;
+        if (requests++ == 0) {
+            carryingSince = loop.now();
+        }
         expected += cost.expected();
         most += cost.most();
-        return new Sent(cost, loop.now(), carried);
+        return new Sent(cost, loop.now(), carried, carryingSince);
     }
 
     /** The request and its reply have taken so many bytes. */
     void answered(Sent sent, long bytes) {
         remove(sent);
         carried += bytes;
-        long latency = Math.max(1, loop.now() - sent.at());
+        carryingSince = loop.now();
+        long latency = Math.max(1, carryingSince - sent.at());
         shortestRoundTrip = Math.min(shortestRoundTrip, latency);
         long carriedMeanwhile = carried - sent.carriedBefore();
         long target = targetLatency();
-        long fitting = (long) (carriedMeanwhile * Math.min(MOST_GROWTH, (double) target / latency));
+        // Not the latency: a long reply ahead of this request may have been nearly through when it was sent.
+        long carryingTime = Math.max(1, carryingSince - sent.carryingSince());
+        long fitting = (long) (carriedMeanwhile * Math.min(MOST_GROWTH, (double) target / carryingTime));
         // An answer in time shows only that the link can carry at least that much.
         long next = latency <= target ? Math.max(window, fitting) : Math.min(window, fitting);
         window = Math.max(SMALLEST, Math.min(LARGEST, next));

@@ -4,6 +4,7 @@ import dev.baton.session.internal.client.Core;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What users see of a future that completes on the loop. It is made on demand, and once: most such futures go unwatched,
  * and should cost the callback executor nothing. Thread-safe.

@@ -54,7 +54,8 @@ public final class Errors {
             case BADVERSION -> new WriteConflictException(cannot + "it is at another version");
             case NOTEMPTY -> new WriteConflictException(cannot + "it has children");
             case NOCHILDRENFOREPHEMERALS -> new InvalidInputException(cannot + "its parent is an ephemeral node");
-            case BADARGUMENTS -> new InvalidInputException(cannot + "ZooKeeper refuses the arguments, or the ACL provider threw");
+            case BADARGUMENTS ->
+                new InvalidInputException(cannot + "ZooKeeper refuses the arguments, or the ACL provider threw");
             case MARSHALLINGERROR ->
                 new LimitExceededException(cannot + "the request takes " + requestBytes
                         + " bytes with its headers and ACLs, and the limit is " + Limits.REQUEST_BYTES);

@@ -1,9 +1,9 @@
 package dev.baton.session.internal.wire;
 
-import dev.baton.session.internal.runtime.RateLimitedLog;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.internal.runtime.Futures;
+import dev.baton.session.internal.runtime.RateLimitedLog;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.EnumMap;

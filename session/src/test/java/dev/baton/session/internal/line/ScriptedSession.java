@@ -21,7 +21,7 @@ import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.data.Stat;
 
 /** A connected core whose requests a test answers in order. Its timers never fire, as in a process that has been stopped. */
-final class ScriptedSession implements Wire, Loop {
+public final class ScriptedSession implements Wire, Loop {
     static final Duration TIMEOUT = Duration.ofSeconds(20);
 
     private record Sent(Request<?> request, Consumer<Result<?>> reply) {}
@@ -37,11 +37,11 @@ final class ScriptedSession implements Wire, Loop {
             new Meters(new SimpleMeterRegistry(), "test"),
             new Core.Settings(TIMEOUT, "test", Overhead.PLAIN));
 
-    ScriptedSession() {
+    public ScriptedSession() {
         core.attach(this, now).connected(1, TIMEOUT);
     }
 
-    void pass(Duration time) {
+    public void pass(Duration time) {
         now += time.toNanos();
     }
 
