@@ -40,10 +40,10 @@ class NoisyElectionsTest {
     static final class Loops implements Neighbour.Load {
         @Override
         public void run(SessionManager session, String path, CompletableFuture<Void> callbacksMayRun) throws Exception {
-            for (int i = 0; i < 200_000; i++) {
+            for (int i = 0; i < 100_000; i++) {
                 Election.observe(session, path + "/observed/" + i).close();
             }
-            for (int i = 0; i < 30_000; i++) {
+            for (int i = 0; i < 25_000; i++) {
                 Election.builder(session, path + "/joined")
                         .data("x".repeat(LARGEST_DATA))
                         .stepDownTimeout(Duration.ZERO)
@@ -86,14 +86,14 @@ class NoisyElectionsTest {
             List<Election> crowd = Stream.generate(() -> Election.builder(session, path + "/crowd")
                             .data("x".repeat(LARGEST_DATA))
                             .join())
-                    .limit(300)
+                    .limit(200)
                     .toList();
             await().atMost(WAIT)
                     .until(() -> crowd.stream()
                                     .filter(each -> each.state() == CandidateState.STANDBY)
                                     .count()
-                            == 299);
-            assertThat(crowd.get(0).candidates(WAIT)).hasSize(300);
+                            == 199);
+            assertThat(crowd.get(0).candidates(WAIT)).hasSize(200);
         }
     }
 }

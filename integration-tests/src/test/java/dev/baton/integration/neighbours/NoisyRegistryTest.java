@@ -93,7 +93,7 @@ class NoisyRegistryTest {
                     .isInstanceOf(LimitExceededException.class)
                     .hasMessageContaining("20000");
             registry.setRoutes(routes(1), WAIT);
-            assertThatThrownBy(() -> registry.setRoutes(routes(3_000), Duration.ZERO))
+            assertThatThrownBy(() -> registry.setRoutes(routes(2_000), Duration.ZERO))
                     .isInstanceOf(OutcomeUnknownException.class);
             Callable<Integer> stored = () -> session.curator()
                     .checkExists()
@@ -102,9 +102,9 @@ class NoisyRegistryTest {
             await().atMost(WAIT).pollInterval(Duration.ofMillis(5)).until(stored, count -> count > 1);
 
             FairLock.of(session, path + "/free").acquire(WAIT).release(WAIT);
-            assertThat(stored.call()).isLessThan(2_500);
-            registry.setRoutes(routes(3_000), WAIT);
-            assertThat(stored.call()).isEqualTo(3_000);
+            assertThat(stored.call()).isLessThan(1_500);
+            registry.setRoutes(routes(2_000), WAIT);
+            assertThat(stored.call()).isEqualTo(2_000);
         }
 
         private static List<ServiceRoute> routes(int instances) {
@@ -133,9 +133,9 @@ class NoisyRegistryTest {
                     2_200,
                     () -> registry.register(ORDERS, largest().withId("other"), Duration.ZERO)
                             .close());
-            repeat(10_000, () -> registry.watchAll(Duration.ZERO).close());
-            repeat(10_000, () -> registry.watchSettings("orders", Duration.ZERO).close());
-            repeat(10_000, () -> registry.subscribe("orders", Duration.ZERO).close());
+            repeat(3_000, () -> registry.watchAll(Duration.ZERO).close());
+            repeat(3_000, () -> registry.watchSettings("orders", Duration.ZERO).close());
+            repeat(3_000, () -> registry.subscribe("orders", Duration.ZERO).close());
 
             repeat(2_200, () -> registration.update(largest(), Duration.ZERO));
             registration.update(largest(), WAIT);

@@ -209,8 +209,10 @@ final class NodeFetcher {
         }
     }
 
+    /** A reply stays within the session's budget at worst, and within a quarter of it for records like the latest. */
     private int nodesPerRead() {
-        return Math.min(MOST_NODES_PER_READ, core.session().nodesPerRead(Json.RECORD_BYTES));
+        int planned = Math.max(Json.RECORD_BYTES, 4 * pending.recordBytes);
+        return Math.min(MOST_NODES_PER_READ, core.session().nodesPerRead(planned));
     }
 
     private void read(List<String> paths, Runnable onApplied) {
@@ -239,6 +241,9 @@ final class NodeFetcher {
             pending.denied.add(path);
         } else {
             pending.denied.remove(path);
+        }
+        if (result.isOk()) {
+            pending.sawRecordOf(result.value().data().length);
         }
         knownNodes.saw(path, result);
     }

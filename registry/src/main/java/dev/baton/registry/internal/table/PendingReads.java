@@ -1,5 +1,6 @@
 package dev.baton.registry.internal.table;
 
+import dev.baton.registry.internal.model.Json;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -18,6 +19,13 @@ final class PendingReads {
     final Set<String> changedFolders = new LinkedHashSet<>();
     /** Hidden by an ACL. No event tells when that opens, so they are tried now and then. */
     final Set<String> denied = new LinkedHashSet<>();
+
+    /** The size to expect of a record. A larger one raises it at once, and each smaller one lowers it by an eighth. */
+    int recordBytes = Json.RECORD_BYTES;
+
+    void sawRecordOf(int bytes) {
+        recordBytes = Math.max(bytes, recordBytes - recordBytes / 8);
+    }
 
     static List<String> take(Set<String> queue, int most) {
         List<String> taken = new ArrayList<>();
