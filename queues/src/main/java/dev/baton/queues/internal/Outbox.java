@@ -77,10 +77,18 @@ public final class Outbox {
         enqueue(puts, Long.MAX_VALUE);
     }
 
-    /** Adds a put whose future users hold. */
+    /** Adds a put whose future users hold. It counts against this queue's bound and the session's. */
     void addAsync(Put put) {
+        LimitExceededException refusal = runtime.admission().refusal();
+        if (refusal != null) {
+            throw refusal;
+        }
         enqueue(List.of(put), BYTES);
-        Futures.onDone(put.result, id -> {}, error -> withdraw(List.of(put)));
+        Subscription counted = runtime.admission().count((long) put.size() + OVERHEAD);
+        Futures.onDone(put.result, id -> counted.close(), error -> {
+            withdraw(List.of(put));
+            counted.close();
+        });
     }
 
     private void enqueue(List<Put> puts, long limit) {
