@@ -84,7 +84,7 @@ public final class Outbox {
             throw refusal;
         }
         enqueue(List.of(put), BYTES);
-        Subscription counted = runtime.admission().count((long) put.size() + OVERHEAD);
+        Subscription counted = runtime.admission().count(put.size() + OVERHEAD);
         Futures.onDone(put.result, id -> counted.close(), error -> {
             withdraw(List.of(put));
             counted.close();
