@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>Above its quota it gives up its newest shards, and below it takes free ones.
- *   <li>A shard that any member declines counts against no quota, and {@link MemberList#takerOf} says who takes it.
+ *   <li>A shard that any member declines counts against no quota, and {@link MemberList#isTakerOf} says who takes it.
  *   <li>It <i>covers</i> for a frozen member by taking, above its quota, what has been free for a session timeout. A
  *       member that is below its quota and finds nothing free asks for such shards back.
  * </ul>
@@ -37,6 +37,8 @@ final class Balancer implements FollowedChildren.Listener<MemberList.Entry>, Fre
 
     /** Null while out of touch. */
     private @Nullable MemberList members;
+
+    private MemberList.@Nullable Entry own;
 
     /** The phase that it has when it is not draining. */
     private Phase seniority;
@@ -62,7 +64,8 @@ final class Balancer implements FollowedChildren.Listener<MemberList.Entry>, Fre
     void start(boolean draining) {
         this.draining = draining;
         String folder = member.nodes().members();
-        var memberNodes = new FollowedChildren<>(core, folder, folder, MemberList.Entry::parse, this);
+        var memberNodes =
+                new FollowedChildren<>(core, folder, folder, MemberRecord.MOST_BYTES, MemberList.Entry::parse, this);
         lifetime.hold(memberNodes);
         lifetime.hold(freeShards);
         lifetime.hold(member.declines().onChange(this::reviewSoon));
@@ -117,7 +120,8 @@ final class Balancer implements FollowedChildren.Listener<MemberList.Entry>, Fre
     public void seen(Map<String, MemberList.Entry> entries) {
         members = new MemberList(member.settings().count(), entries.values());
         freeShards.setMembers(entries.size());
-        if (!entries.containsKey(node.name())) {
+        own = entries.get(node.name());
+        if (own == null) {
             node.rewrite();
         }
         reviewSoon();
@@ -147,9 +151,8 @@ final class Balancer implements FollowedChildren.Listener<MemberList.Entry>, Fre
                 reviewDue = false;
                 if (!stopped && core.isOpen()) {
                     blocked.and(member.callbacks().overdue());
-                    MemberList known = members;
-                    if (known != null) {
-                        known.find(node.name()).ifPresent(me -> review(known, me));
+                    if (members != null && own != null) {
+                        review(members, own);
                     }
                     publish();
                 }
@@ -160,6 +163,7 @@ final class Balancer implements FollowedChildren.Listener<MemberList.Entry>, Fre
     private void review(MemberList known, MemberList.Entry me) {
         if (seniority == Phase.READY && known.isActive(me)) {
             seniority = Phase.ACTIVE;
+            node.countAsActive();
         }
         // Just after a resume the list still shows this member as draining, and gives it no quota to go by.
         boolean takingPart = !draining && me.record().phase() != Phase.DRAINING;
@@ -184,29 +188,36 @@ final class Balancer implements FollowedChildren.Listener<MemberList.Entry>, Fre
     private void takeFreeShards(MemberList known, MemberList.Entry me, BitSet declined) {
         int wanted = Math.max(0, known.mostToTake(me) - holdings.countBut(declined));
         BitSet free = freeShards.free();
+        int room = holdings.room();
+        if (room == 0 || (wanted == 0 && declined.isEmpty() && !freeShards.anyOverdue())) {
+            return;
+        }
         int[] choices = free.stream()
                 .filter(shard -> !holdings.has(shard) && !member.declines().isPaused(shard))
                 .toArray();
-        int first = choices.length == 0 ? 0 : known.firstChoice(me, choices.length, wanted);
-        for (int i = 0; i < choices.length && holdings.canTake(); i++) {
+        int first = choices.length == 0 ? 0 : known.firstChoice(me, choices, wanted);
+        for (int i = 0; i < choices.length && room > 0; i++) {
             int shard = choices[(first + i) % choices.length];
             boolean overdue = freeShards.isOverdue(shard) && !known.isAskedToGiveBack(me);
-            if (declined.get(shard)) {
-                if (overdue || known.takerOf(shard).map(me::equals).orElse(true)) {
-                    tryFor(shard, true);
+            boolean borrowing = declined.get(shard);
+            boolean due = borrowing ? known.isTakerOf(shard, me) : wanted > 0;
+            if ((due || overdue) && tryFor(shard, borrowing)) {
+                room--;
+                if (!borrowing && due) {
+                    wanted--;
+                } else if (!borrowing) {
+                    covered++;
                 }
-            } else if (wanted > 0) {
-                wanted -= tryFor(shard, false) ? 1 : 0;
-            } else if (overdue) {
-                covered += tryFor(shard, false) ? 1 : 0;
             }
         }
-        if (holdings.canTake() && (wanted > 0 || !declined.isEmpty())) {
+        if (room > 0
+                && (wanted > 0
+                        || declined.stream().anyMatch(shard -> !holdings.has(shard) && known.isTakerOf(shard, me)))) {
             freeShards.refresh();
         }
         free.andNot(declined);
         if (wanted > 0 && free.isEmpty() && freeShards.isCurrent()) {
-            askedUpTo = Math.max(askedUpTo, known.latestCovering());
+            askedUpTo = Math.max(askedUpTo, known.unaskedCovering());
         }
     }
 

@@ -25,9 +25,6 @@ import org.jspecify.annotations.Nullable;
  * after each reconnect, and otherwise only those that have changed, many at a time.
  */
 final class FollowedChildren<T> implements Core.Observer, Subscription {
-    /** Keeps a reply small even when every record is as large as it may be. */
-    private static final int NODES_PER_READ = 40;
-
     /** Called on the loop. */
     interface Listener<T> {
         /** The children by name. The map changes after the call, unless it is copied. May repeat. */
@@ -49,6 +46,7 @@ final class FollowedChildren<T> implements Core.Observer, Subscription {
     private final Core core;
     private final String watched;
     private final String folder;
+    private final int largestNode;
     private final Parser<T> parser;
     private final Listener<T> listener;
     private final Retry retry;
@@ -62,10 +60,12 @@ final class FollowedChildren<T> implements Core.Observer, Subscription {
     private final Set<String> changed = new LinkedHashSet<>();
 
     /** The watch is set on {@code watched}, which is the folder or a node above it. */
-    FollowedChildren(Core core, String watched, String folder, Parser<T> parser, Listener<T> listener) {
+    FollowedChildren(
+            Core core, String watched, String folder, int largestNode, Parser<T> parser, Listener<T> listener) {
         this.core = core;
         this.watched = watched;
         this.folder = folder;
+        this.largestNode = largestNode;
         this.parser = parser;
         this.listener = listener;
         this.retry = core.newRetry(Backoff.REPAIR);
@@ -137,8 +137,8 @@ final class FollowedChildren<T> implements Core.Observer, Subscription {
             listener.seen(children);
             return;
         }
-        List<String> some = paths.subList(0, Math.min(paths.size(), NODES_PER_READ));
-        read(session, new Request.GetMany(some), results -> {
+        List<String> some = paths.subList(0, Math.min(paths.size(), session.nodesPerRead(largestNode)));
+        read(session, new Request.GetMany(some, (long) some.size() * largestNode), results -> {
             for (int i = 0; i < some.size(); i++) {
                 store(some.get(i), requireNonNull(results).get(i));
             }

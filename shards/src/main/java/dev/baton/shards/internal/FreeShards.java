@@ -3,9 +3,12 @@ package dev.baton.shards.internal;
 import dev.baton.session.BatonException;
 import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.runtime.Backoff;
+import dev.baton.session.internal.runtime.Retry;
 import dev.baton.session.internal.runtime.Scope;
 import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.WatchKind;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -17,9 +20,10 @@ import java.util.concurrent.TimeUnit;
  */
 final class FreeShards implements Subscription {
     /** Times the number of members, this bounds how often a whole group lists without being asked to. */
-    private static final long PAUSE_PER_MEMBER = TimeUnit.MILLISECONDS.toNanos(4);
+    private static final long PAUSE_PER_MEMBER = TimeUnit.MILLISECONDS.toNanos(20);
 
-    private static final long LEAST_PAUSE = TimeUnit.MILLISECONDS.toNanos(100);
+    /** After lost tries, so that many members who want shards stop racing for each one as it comes free. */
+    private static final Backoff AFTER_LOSING = new Backoff(Duration.ofMillis(8), Duration.ofSeconds(2));
 
     interface Listener {
         /** A listing has come, the last one is out of date, or more shards are overdue. */
@@ -37,6 +41,7 @@ final class FreeShards implements Subscription {
     private final int count;
     private final Listener listener;
     private final Subscription watch;
+    private final Retry losses;
     private final Scope listing = new Scope();
     private final Scope pause = new Scope();
     private final List<Batch> batches = new ArrayList<>();
@@ -52,12 +57,17 @@ final class FreeShards implements Subscription {
         this.nodes = member.nodes();
         this.count = member.settings().count();
         this.listener = listener;
+        this.losses = member.core().newRetry(AFTER_LOSING);
         this.watch = session.watch(nodes.owners(), WatchKind.CHILDREN, event -> changed());
     }
 
     /** The caller may change the set. */
     BitSet free() {
         return (BitSet) free.clone();
+    }
+
+    boolean anyOverdue() {
+        return !overdue.isEmpty();
     }
 
     boolean isOverdue(int shard) {
@@ -84,17 +94,23 @@ final class FreeShards implements Subscription {
         dropOwnedShards();
     }
 
-    /** A try has lost, so others are taking from the same list. */
+    /** A try has lost, so others are taking from the same list. The next listing waits a moment. */
     void distrust() {
-        current = false;
-        usable = false;
+        if (usable) {
+            usable = false;
+            current = false;
+            listing.reset();
+            listing.hold(losses);
+            losses.later(this::list);
+        }
     }
 
     /** Time out of touch does not count towards being overdue: the others may have been cut off too. */
     void forget() {
         listing.reset();
         pause.reset();
-        distrust();
+        usable = false;
+        current = false;
         free.clear();
         dropOwnedShards();
     }
@@ -109,10 +125,13 @@ final class FreeShards implements Subscription {
     private void changed() {
         current = false;
         if (pause.isEmpty()) {
-            long nanos = Math.max(LEAST_PAUSE, members * PAUSE_PER_MEMBER);
-            pause.hold(session.core().loop().schedule(nanos, this::refresh));
+            pause.hold(session.core().loop().schedule(pauseNanos(), this::refresh));
         }
         listener.freeShardsChanged();
+    }
+
+    private long pauseNanos() {
+        return Math.min(Math.max(members, 5) * PAUSE_PER_MEMBER, session.timeoutNanos() / 2);
     }
 
     private void list() {
@@ -128,12 +147,17 @@ final class FreeShards implements Subscription {
     private void listed(BitSet nowFree) {
         listing.reset();
         pause.reset();
+        if (usable) {
+            losses.succeeded();
+        }
         BitSet fresh = (BitSet) nowFree.clone();
         fresh.andNot(free);
         free = nowFree;
         dropOwnedShards();
         if (!fresh.isEmpty()) {
-            batches.add(new Batch(fresh, session.core().loop().schedule(session.timeoutNanos(), () -> {
+            // The random part keeps the whole group from reaching for them at once.
+            long wait = session.timeoutNanos() + session.core().random().nextLong(pauseNanos());
+            batches.add(new Batch(fresh, session.core().loop().schedule(wait, () -> {
                 overdue.or(fresh);
                 listener.freeShardsChanged();
             })));

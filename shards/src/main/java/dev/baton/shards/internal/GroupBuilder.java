@@ -134,6 +134,7 @@ public final class GroupBuilder implements ShardGroup.Builder {
     @Override
     public ShardGroup join() {
         core.checkOpen();
+        core.takeTurns(nodes.path());
         Settings settings = new Settings(
                 count, id, data, task, listener, rebalanceDelay, stepDownTimeout, restart, maxAttempts, declineTime);
         return JoinedGroup.start(Member.of(core, nodes, settings));

@@ -23,8 +23,12 @@ import org.jspecify.annotations.Nullable;
 public record GroupNodes(String path) {
     static final int MOST_SHARDS = 4096;
     static final int MOST_MEMBERS = 1000;
+    static final int CHECKPOINT_BYTES = 16 << 10;
 
-    private static final StoredFormat ROOT = new StoredFormat("shards", 1);
+    /** More than an owner's node adds to a request or its reply. */
+    static final int SMALL_NODE_BYTES = 2 << 10;
+
+    public static final StoredFormat ROOT = new StoredFormat("shards", 1);
     private static final StoredFormat OWNER = new StoredFormat("shard-owner", 1);
     private static final StoredFormat EPOCH = new StoredFormat("shard-epoch", 1);
     private static final StoredFormat CHECKPOINT = new StoredFormat("checkpoint", 1);
@@ -115,7 +119,7 @@ public record GroupNodes(String path) {
         return index < MOST_SHARDS ? index : -1;
     }
 
-    static int indexFor(String key, int count) {
+    public static int indexFor(String key, int count) {
         return KeySlots.partition(KeySlots.slot(requireNonNull(key, "key")), count);
     }
 
@@ -153,14 +157,14 @@ public record GroupNodes(String path) {
                 .orElse(0);
     }
 
-    /** Reads some nodes from one state of the tree, as {@link Session#read} does one. Those that are missing are left out. */
+    /** Reads some nodes from one state of the tree, as {@link Session#read} does one. At most one is a checkpoint. Those that are missing are left out. */
     static void readTogether(
             Session session,
             Scope scope,
             List<String> paths,
             Consumer<BatonException> onError,
             Consumer<Map<String, Request.Node>> onFound) {
-        session.read(scope, new Request.GetMany(paths), onError, results -> {
+        session.read(scope, new Request.GetMany(paths, CHECKPOINT_BYTES), onError, results -> {
             Map<String, Request.Node> found = new HashMap<>();
             for (int i = 0; i < paths.size(); i++) {
                 String each = paths.get(i);

@@ -50,17 +50,22 @@ public final class GroupView implements ShardView {
             return Optional.empty();
         }
         // Owners first: a member's node is older than its shards', so each owner that lives on is found.
-        Map<String, GroupNodes.Owner> owners = readChildren(client, nodes.owners(), GroupNodes::parseOwner);
-        return Optional.of(of(count, readChildren(client, nodes.members(), MemberList.Entry::parse), owners));
+        Map<String, GroupNodes.Owner> owners =
+                readChildren(client, nodes.owners(), GroupNodes.SMALL_NODE_BYTES, GroupNodes::parseOwner);
+        return Optional.of(of(
+                count,
+                readChildren(client, nodes.members(), MemberRecord.MOST_BYTES, MemberList.Entry::parse),
+                owners));
     }
 
     private static <T> Map<String, T> readChildren(
-            BlockingClient client, String folder, FollowedChildren.Parser<T> parser) throws InterruptedException {
+            BlockingClient client, String folder, int largestNode, FollowedChildren.Parser<T> parser)
+            throws InterruptedException {
         Map<String, T> children = new HashMap<>();
         List<String> paths = client.children(folder).stream()
                 .map(name -> folder + "/" + name)
                 .toList();
-        client.nodes(paths).forEach((path, node) -> {
+        client.nodes(paths, largestNode).forEach((path, node) -> {
             T child = parser.parse(path, node);
             if (child != null) {
                 children.put(Paths.name(path), child);

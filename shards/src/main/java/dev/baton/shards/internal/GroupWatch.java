@@ -45,6 +45,7 @@ public final class GroupWatch implements ShardObserver {
 
     public static ShardObserver start(Core core, GroupNodes nodes) {
         core.checkOpen();
+        core.takeTurns(nodes.path());
         GroupWatch watch = new GroupWatch(core, nodes);
         core.loop().execute(watch::follow);
         return watch;
@@ -52,8 +53,10 @@ public final class GroupWatch implements ShardObserver {
 
     private void follow() {
         var count = new FollowedNode(core, nodes.path(), root);
-        var memberNodes = new FollowedChildren<>(core, nodes.live(), nodes.members(), MemberList.Entry::parse, members);
-        var ownerNodes = new FollowedChildren<>(core, nodes.live(), nodes.owners(), GroupNodes::parseOwner, owners);
+        var memberNodes = new FollowedChildren<>(
+                core, nodes.live(), nodes.members(), MemberRecord.MOST_BYTES, MemberList.Entry::parse, members);
+        var ownerNodes = new FollowedChildren<>(
+                core, nodes.live(), nodes.owners(), GroupNodes.SMALL_NODE_BYTES, GroupNodes::parseOwner, owners);
         List.of(count, memberNodes, ownerNodes).forEach(following::hold);
         count.start();
         memberNodes.start();

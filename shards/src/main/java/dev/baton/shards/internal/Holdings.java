@@ -54,8 +54,9 @@ final class Holdings implements ShardOwnership.Listener {
         return counted.cardinality();
     }
 
-    boolean canTake() {
-        return taking.cardinality() < TRIES_AT_ONCE;
+    /** How many more tries may start now. */
+    int room() {
+        return TRIES_AT_ONCE - taking.cardinality();
     }
 
     void take(int shard, boolean declined) {

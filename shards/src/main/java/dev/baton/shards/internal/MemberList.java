@@ -6,6 +6,7 @@ import dev.baton.session.internal.wire.Request;
 import dev.baton.shards.MemberState;
 import dev.baton.shards.internal.MemberRecord.Phase;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
@@ -87,10 +88,6 @@ final class MemberList {
         return all;
     }
 
-    Optional<Entry> find(String name) {
-        return all.stream().filter(member -> member.name().equals(name)).findAny();
-    }
-
     boolean isActive(Entry member) {
         return rankIn(active, member) >= 0;
     }
@@ -120,12 +117,21 @@ final class MemberList {
         return rank >= 0 ? quota(rank, takers().size()) : 0;
     }
 
-    /** Where in a list of free shards a member starts, so that members rarely try for the same one. */
-    int firstChoice(Entry member, int free, int wanted) {
+    /**
+     * Where in the sorted free shards a member starts, so that members rarely try for the same one. Each has a stretch of
+     * the indexes to itself, which holds even if their listings differ. If none of that is free, they spread out by rank.
+     */
+    int firstChoice(Entry member, int[] free, int wanted) {
         int rank = Math.max(0, rankIn(takers(), member));
         int members = Math.max(1, takers().size());
+        int from = rank * (count / members) + Math.min(rank, count % members);
+        int found = Arrays.binarySearch(free, from);
+        int place = found < 0 ? -found - 1 : found;
+        if (place < free.length && free[place] < from + quota(rank, members)) {
+            return place;
+        }
         // With few free shards, those who lack one have neighbouring ranks.
-        return free >= members ? rank * free / members : rank * wanted % free;
+        return free.length >= members ? rank * free.length / members : rank * wanted % free.length;
     }
 
     /** The shards that any member declines. They count against no quota. The caller may change the set. */
@@ -133,8 +139,12 @@ final class MemberList {
         return (BitSet) declined.clone();
     }
 
-    /** Who is to take a declined shard: one of those who do not decline it. Empty if all do. */
-    Optional<Entry> takerOf(int shard) {
+    /** A declined shard is for one of those who do not decline it to take, or for anybody if all do. */
+    boolean isTakerOf(int shard, Entry member) {
+        return takerOf(shard).map(taker -> taker.name().equals(member.name())).orElse(true);
+    }
+
+    private Optional<Entry> takerOf(int shard) {
         return takerAmong(active, shard).or(() -> takerAmong(newcomers, shard));
     }
 
@@ -147,9 +157,9 @@ final class MemberList {
         return member.record().covering() && member.writtenAt() <= askedUpTo;
     }
 
-    /** The zxid of the newest record of a member that holds shards above its quota, or 0. */
-    long latestCovering() {
-        return latestCovering;
+    /** The zxid of the newest record of a member that holds shards above its quota, or 0 if all have been asked. */
+    long unaskedCovering() {
+        return latestCovering > askedUpTo ? latestCovering : 0;
     }
 
     private List<Entry> takers() {

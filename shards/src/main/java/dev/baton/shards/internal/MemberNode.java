@@ -81,6 +81,13 @@ final class MemberNode {
         }
     }
 
+    /** The others count this member as active without being told, and every write costs each of them a read. */
+    void countAsActive() {
+        if (wanted.phase() == Phase.READY) {
+            wanted = record(Phase.ACTIVE, wanted.declined(), wanted.covering(), wanted.askedUpTo());
+        }
+    }
+
     /** Puts the record back after someone else has written over it. */
     void rewrite() {
         if (!left && writing.isEmpty()) {

@@ -15,6 +15,9 @@ import java.util.stream.Collectors;
  * @param askedUpTo members whose covering record was written at or before this zxid are to give the excess back
  */
 record MemberRecord(Phase phase, BitSet declined, boolean covering, long askedUpTo, String id, String data) {
+    /** With the longest id and data, and every shard declined. */
+    static final int MOST_BYTES = 25 << 10;
+
     private static final StoredFormat FORMAT = new StoredFormat("shard-member", 1);
 
     enum Phase {

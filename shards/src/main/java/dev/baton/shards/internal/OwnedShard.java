@@ -20,8 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A shard's grant as users see it. Thread-safe. */
 final class OwnedShard extends ForwardingGrant implements Shard {
-    private static final int CHECKPOINT_BYTES = 16 << 10;
-
     private final LeasedGrant grant;
     private final GroupNodes nodes;
     private final int index;
@@ -63,7 +61,7 @@ final class OwnedShard extends ForwardingGrant implements Shard {
     public void saveCheckpoint(String text, Duration timeout) {
         Deadline deadline = Deadline.after(timeout);
         byte[] record = GroupNodes.checkpointRecord(
-                Options.text("checkpoint", Names.wellFormed("checkpoint", text), CHECKPOINT_BYTES));
+                Options.text("checkpoint", Names.wellFormed("checkpoint", text), GroupNodes.CHECKPOINT_BYTES));
         String path = nodes.checkpoint(index);
         // The first finds the node, the second only its folder, and the third neither.
         List<Writes> ways = List.of(
