@@ -13,6 +13,7 @@ import dev.baton.cli.queues.QueueCommand;
 import dev.baton.cli.registry.RoutesCommand;
 import dev.baton.cli.schedules.CronCommand;
 import dev.baton.cli.schedules.ScheduleCommand;
+import dev.baton.cli.shards.ShardsCommand;
 import dev.baton.cli.status.StatusCommand;
 import dev.baton.cli.turns.TurnCommand;
 import dev.baton.session.internal.runtime.Text;
@@ -51,6 +52,7 @@ public final class Baton {
             ElectCommand.class,
             CronCommand.class,
             ScheduleCommand.class,
+            ShardsCommand.class,
             QueueCommand.class,
             RoutesCommand.class,
             ServeCommand.class,

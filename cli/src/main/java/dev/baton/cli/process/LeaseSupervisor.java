@@ -1,6 +1,8 @@
 package dev.baton.cli.process;
 
+import dev.baton.cli.common.Signals;
 import dev.baton.session.SessionManager;
+import dev.baton.session.internal.runtime.Deadline;
 import java.time.Duration;
 import java.util.OptionalInt;
 import java.util.function.Supplier;
@@ -36,8 +38,32 @@ public final class LeaseSupervisor {
     public OptionalInt supervise(ProcessTree tree) throws InterruptedException {
         OptionalInt exitCode = tree.waitWhile(this::mayRun);
         if (exitCode.isEmpty() || tree.wasCutShort()) {
-            tree.stop(terminateAt.minus(killAt), () -> timeLeft.get().compareTo(killAt) > 0);
+            tree.stop(terminateAt.minus(killAt), this::mayLinger);
         }
         return exitCode;
+    }
+
+    /**
+     * Stops whatever still runs of the tree, with up to this long between SIGTERM and SIGKILL. A signal that went to the
+     * whole group counts as the SIGTERM for half of that time. An interrupt does not cut it short, but the lease does.
+     */
+    public void stop(ProcessTree tree, Duration grace) {
+        Deadline deadline = Deadline.after(grace);
+        Deadline half = deadline.firstPart(grace);
+        while (true) {
+            try {
+                if (Signals.wasReceived() && tree.hadGroupSignal()) {
+                    tree.waitWhile(() -> half.nanosLeft() > 0 && mayRun());
+                }
+                tree.stop(Duration.ofNanos(deadline.nanosLeft()), this::mayLinger);
+                return;
+            } catch (InterruptedException askedAgain) {
+                // Leaving now would let the descendants of a command that has ended run on.
+            }
+        }
+    }
+
+    private boolean mayLinger() {
+        return timeLeft.get().compareTo(killAt) > 0;
     }
 }

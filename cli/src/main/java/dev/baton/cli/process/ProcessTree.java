@@ -112,6 +112,12 @@ public final class ProcessTree implements AutoCloseable {
         return StandardStreams.outputIsBroken() ? Optional.of(new Failure(Exit.BROKEN_PIPE, "")) : Optional.empty();
     }
 
+    /** Whether a signal has gone to the whole process group since the command started. */
+    boolean hadGroupSignal() {
+        GroupSignals.awaitSpread();
+        return GroupSignals.count() > earlierGroupSignals;
+    }
+
     /** Whether the command, which has ended, was asked to by a signal to this process, or died of one from elsewhere. */
     boolean wasCutShort() {
         int signal = command.exitValue() - Exit.SIGNALLED;

@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
         name = "status",
         description = {
             "Show who holds, who waits, who is master and what is queued.",
-            "It finds the locks, turns, queues, elections, schedules and routes under a path, and writes nothing."
+            "It finds the locks, turns, queues, elections, schedules, shards and routes under a path, and writes nothing."
         },
         footer = {"%nExamples:", "  baton status", "  baton status /locks --json"})
 public final class StatusCommand implements Callable<Integer> {

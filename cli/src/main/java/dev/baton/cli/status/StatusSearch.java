@@ -8,6 +8,7 @@ import dev.baton.cli.locks.LockSection;
 import dev.baton.cli.queues.QueueSection;
 import dev.baton.cli.registry.RouteSection;
 import dev.baton.cli.schedules.ScheduleSection;
+import dev.baton.cli.shards.ShardSection;
 import dev.baton.cli.turns.TurnSection;
 import dev.baton.session.AccessDeniedException;
 import dev.baton.session.DeadlineExceededException;
@@ -59,6 +60,7 @@ public final class StatusSearch {
                 new TurnSection(),
                 new ElectionSection(),
                 new ScheduleSection(),
+                new ShardSection(),
                 new QueueSection(),
                 new RouteSection(root));
     }
