@@ -245,6 +245,30 @@ class ChecksTest {
     }
 
     @Test
+    void anOwnerMayNotBeginBelowASavedCheckpoint() {
+        Event saved = new Event.Checkpoint(0, 5, 7, true);
+        assertThat(ShardChecks.noCheckpointLost(
+                        of(new Event.Checkpoint(0, 6, 7, false), saved, new Event.Checkpoint(1, 7, 0, false))))
+                .isEmpty();
+        assertThat(ShardChecks.noCheckpointLost(of(new Event.Checkpoint(0, 6, 6, false), saved)))
+                .hasSize(1);
+    }
+
+    @Test
+    void shardsMustEndWithOneOwnerEachAndEvenlySpread() {
+        Event.Owned first = new Event.Owned("a", List.of(0, 1, 2));
+        assertThat(ShardChecks.balanced(of(first, new Event.Owned("b", List.of(3, 4, 5)))))
+                .isEmpty();
+        assertThat(ShardChecks.balanced(of(first, new Event.Owned("b", List.of(3, 4)))))
+                .hasSize(1);
+        assertThat(ShardChecks.balanced(of(first, new Event.Owned("b", List.of(2, 3, 4)))))
+                .hasSize(1);
+        assertThat(ShardChecks.balanced(
+                        of(first, new Event.Owned("b", List.of(3, 4)), new Event.Owned("c", List.of(5)))))
+                .hasSize(1);
+    }
+
+    @Test
     void aRoundThatDidTooLittleFails() {
         assertThat(of().violations())
                 .contains(

@@ -44,6 +44,7 @@ final class Client {
         READ_DEAD_LETTERS,
         PURGE_DEAD_LETTERS,
         READ_ROUTES,
+        READ_SHARDS,
         CLOSE_RECIPES,
         CLOSE_SESSION
     }
@@ -65,6 +66,7 @@ final class Client {
     private final Context context;
     private final List<QueueWork> queues;
     private final RouteWork routes;
+    private final ShardWork shards;
     private volatile boolean windingDown;
 
     private Client(String[] args) throws IOException {
@@ -88,6 +90,7 @@ final class Client {
                 new SynchronousQueue<>());
         queues = List.of(new QueueWork(context, QueueWork.PLAIN), new QueueWork(context, QueueWork.ORDERED));
         routes = new RouteWork(context);
+        shards = new ShardWork(context);
     }
 
     /** Takes the round's directory, its name, its slot, the root path, the servers, the session timeout and a seed. */
@@ -124,6 +127,7 @@ final class Client {
         start(ScheduleWork.RECIPE, new ScheduleWork(context));
         queues.forEach(queue -> start("producer", queue));
         start(RouteWork.RECIPE, routes);
+        start(ShardWork.RECIPE, shards);
     }
 
     private void start(String name, Work work) {
@@ -191,7 +195,9 @@ final class Client {
                 }
             }
             case READ_ROUTES -> answer(routes.readings());
+            case READ_SHARDS -> answer(List.of(shards.reading()));
             case CLOSE_RECIPES -> {
+                shards.close();
                 queues.forEach(QueueWork::close);
                 routes.close();
             }

@@ -35,6 +35,7 @@ final class Coverage {
             "schedule grants",
             "counter increments",
             "election increments",
+            "checkpoints",
             "plain puts",
             "plain deliveries",
             "ordered puts",
@@ -49,6 +50,8 @@ final class Coverage {
             Round.CLIENTS,
             Showed.class,
             Round.CLIENTS * RouteWork.VIEWS,
+            Event.Owned.class,
+            Round.CLIENTS,
             NodesLeft.class,
             Inspector.RECIPES.size(),
             WatchesLeft.class,
@@ -70,6 +73,9 @@ final class Coverage {
                                 .filter(put -> put.outcome() == Outcome.APPLIED)
                                 .map(put -> put.queue() + " puts"),
                         history.all(Delivered.class).filter(Delivered::valid).map(run -> run.queue() + " deliveries"),
+                        history.all(Event.Checkpoint.class)
+                                .filter(Event.Checkpoint::saved)
+                                .map(saved -> "checkpoints"),
                         history.all(Dead.class).map(dead -> "dead letters"),
                         history.all(Saw.class)
                                 .map(saw -> saw.view().contains("replica") ? "replica changes" : "table changes"))

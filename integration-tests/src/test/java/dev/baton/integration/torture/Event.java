@@ -75,6 +75,12 @@ sealed interface Event {
     /** What a table or a replica showed at the end. It covers the instances whose names start with {@code scope}. */
     record Showed(String view, String scope, Map<String, Long> instances) implements Event {}
 
+    /** The checkpoint that a grant began with, or one whose saving was confirmed. */
+    record Checkpoint(int shard, long token, long value, boolean saved) implements Event {}
+
+    /** The shards that a member owned at the end. */
+    record Owned(String process, List<Integer> shards) implements Event {}
+
     /** The nodes of one recipe once it was closed everywhere, while the sessions were still open. */
     record NodesLeft(String recipe, List<String> ephemeral, List<String> persistent) implements Event {}
 

@@ -58,6 +58,8 @@ record History(List<Event> events) {
                         ScheduleChecks::noneDropped,
                         RouteChecks::converged,
                         RouteChecks::neverBackwards,
+                        ShardChecks::noCheckpointLost,
+                        ShardChecks::balanced,
                         LeakChecks::noNodes,
                         LeakChecks::noWatches,
                         LeakChecks::noThreads,

@@ -25,6 +25,7 @@ final class Inspector implements AutoCloseable {
             LockWork.COUNTER,
             ElectionWork.RECIPE,
             ScheduleWork.RECIPE,
+            ShardWork.RECIPE,
             QueueWork.PLAIN,
             QueueWork.ORDERED,
             RouteWork.RECIPE);

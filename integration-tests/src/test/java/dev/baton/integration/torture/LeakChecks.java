@@ -19,7 +19,9 @@ final class LeakChecks {
             QueueWork.ORDERED,
             24,
             RouteWork.RECIPE,
-            4);
+            4,
+            ShardWork.RECIPE,
+            6 + 2 * ShardWork.COUNT);
 
     private LeakChecks() {}
 

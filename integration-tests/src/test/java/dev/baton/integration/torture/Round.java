@@ -116,6 +116,7 @@ final class Round implements AutoCloseable {
         orderAll(Order.AWAIT_THREADS);
         orderAll(Order.AWAIT_DRAINED);
         recordOnceRight(() -> orderAll(Order.READ_ROUTES), RouteChecks::converged);
+        recordOnceRight(() -> orderAll(Order.READ_SHARDS), ShardChecks::balanced);
         order(List.of(client(0)), Order.READ_DEAD_LETTERS).forEach(journal::add);
         order(List.of(client(0)), Order.PURGE_DEAD_LETTERS);
         orderAll(Order.CLOSE_RECIPES);
