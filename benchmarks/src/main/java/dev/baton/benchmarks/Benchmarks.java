@@ -44,6 +44,7 @@ public final class Benchmarks implements Callable<Integer> {
         SUITES.put("redis", RedisSuite.scenarios());
         SUITES.put("election", ElectionSuite.scenarios());
         SUITES.put("schedules", ScheduleSuite.scenarios());
+        SUITES.put("shards", ShardSuite.scenarios());
         SUITES.put("registry", RegistrySuite.scenarios());
     }
 
