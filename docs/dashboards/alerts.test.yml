@@ -35,6 +35,66 @@ tests:
               summary: "The master of /p has changed more than 5 times in 10 minutes."
   - interval: 1m
     input_series:
+      - series: 'baton_shards_unowned{application="shop",path="/p"}'
+        values: '0x3 20x30'
+    alert_rule_test:
+      - {alertname: BatonShardsUnowned, eval_time: 2m, exp_alerts: []}
+      - alertname: BatonShardsUnowned
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {application: shop, path: /p, severity: critical}
+            exp_annotations:
+              summary: "Shards of /p have had no owner for 2 minutes."
+  - interval: 1m
+    input_series:
+      - series: 'baton_shards_declined_by_all{application="shop",path="/p"}'
+        values: '0x3 20x30'
+    alert_rule_test:
+      - {alertname: BatonShardDeclinedByAll, eval_time: 2m, exp_alerts: []}
+      - alertname: BatonShardDeclinedByAll
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {application: shop, path: /p, severity: critical}
+            exp_annotations:
+              summary: "A shard of /p keeps failing on every member."
+  - interval: 1m
+    input_series:
+      - series: 'baton_shards_task_failures_total{application="shop",path="/p"}'
+        values: '0x3 20x30'
+    alert_rule_test:
+      - {alertname: BatonShardFailing, eval_time: 2m, exp_alerts: []}
+      - alertname: BatonShardFailing
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {application: shop, path: /p, severity: warning}
+            exp_annotations:
+              summary: "Tasks of /p have failed more than 10 times in 10 minutes."
+  - interval: 1m
+    input_series:
+      - series: 'baton_shards_grants_ended_total{application="shop",path="/p",reason="lease_lapsed"}'
+        values: '0x3 20x30'
+    alert_rule_test:
+      - {alertname: BatonShardLost, eval_time: 2m, exp_alerts: []}
+      - alertname: BatonShardLost
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {application: shop, path: /p, severity: warning}
+            exp_annotations:
+              summary: "A member of /p lost shards."
+  - interval: 1m
+    input_series:
+      - series: 'baton_shards_failed{application="shop",path="/p"}'
+        values: '0x3 20x30'
+    alert_rule_test:
+      - {alertname: BatonShardMemberFailed, eval_time: 2m, exp_alerts: []}
+      - alertname: BatonShardMemberFailed
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {application: shop, path: /p, severity: warning}
+            exp_annotations:
+              summary: "A member of /p cannot join or take a shard."
+  - interval: 1m
+    input_series:
       - series: 'baton_lock_losses_total{application="shop",path="/p",reason="lease_lapsed"}'
         values: '0x3 1x30'
     alert_rule_test:

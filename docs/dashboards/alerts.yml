@@ -47,6 +47,35 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "A slot of {{ $labels.path }} has used up its attempts."
+      - alert: BatonShardsUnowned
+        # Not the greatest: a member that is cut off reports what it last saw.
+        expr: min by (application, path) (baton_shards_unowned) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "Shards of {{ $labels.path }} have had no owner for 2 minutes."
+      - alert: BatonShardDeclinedByAll
+        expr: max by (application, path) (baton_shards_declined_by_all) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "A shard of {{ $labels.path }} keeps failing on every member."
+      - alert: BatonShardFailing
+        expr: sum by (application, path) (increase(baton_shards_task_failures_total[10m])) > 10
+        labels: {severity: warning}
+        annotations:
+          summary: "Tasks of {{ $labels.path }} have failed more than 10 times in 10 minutes."
+      - alert: BatonShardLost
+        expr: sum by (application, path) (increase(baton_shards_grants_ended_total{reason!="released"}[5m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "A member of {{ $labels.path }} lost shards."
+      - alert: BatonShardMemberFailed
+        expr: max by (application, path) (baton_shards_failed) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "A member of {{ $labels.path }} cannot join or take a shard."
       - alert: BatonQueueAgeing
         expr: max by (application, path) (baton_queue_oldest_age_seconds) > 300
         for: 5m

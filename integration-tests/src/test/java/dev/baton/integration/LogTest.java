@@ -19,6 +19,8 @@ import dev.baton.registry.ServiceDescriptor;
 import dev.baton.session.EndReason;
 import dev.baton.session.Grant;
 import dev.baton.session.SessionManager;
+import dev.baton.shards.ShardGroup;
+import dev.baton.shards.ShardTask;
 import dev.baton.testkit.ChildJvm;
 import dev.baton.testkit.LocalZooKeeper;
 import dev.baton.testkit.ZooKeeperExtension;
@@ -65,6 +67,17 @@ class LogTest {
                 Election.observe(one, "/election").awaitKnown(WAIT);
                 first.close();
                 second.awaitLeadership(WAIT);
+
+                ShardTask idle = shard -> Thread.sleep(Long.MAX_VALUE);
+                ShardGroup leaving = ShardGroup.builder(one, "/shards", 4)
+                        .runWhileOwner(idle)
+                        .join();
+                leaving.awaitJoined(WAIT);
+                ShardGroup staying = ShardGroup.builder(two, "/shards", 4)
+                        .runWhileOwner(idle)
+                        .join();
+                leaving.close();
+                await().atMost(WAIT).until(() -> staying.owned().size() == 4);
 
                 RouteRegistry.of(two, "/services").watchAll(WAIT).addListener(event -> {});
                 Registration registration = RouteRegistry.of(one, "/services").register(ORDERS, A, WAIT);

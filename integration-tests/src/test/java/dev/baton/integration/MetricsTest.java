@@ -21,6 +21,7 @@ import dev.baton.schedules.Schedule;
 import dev.baton.schedules.Timetable;
 import dev.baton.session.Grant;
 import dev.baton.session.SessionManager;
+import dev.baton.shards.ShardGroup;
 import dev.baton.testkit.LocalZooKeeper;
 import dev.baton.testkit.ZooKeeperExtension;
 import io.micrometer.core.instrument.Meter;
@@ -75,6 +76,7 @@ class MetricsTest {
         Schedule.builder(session, "/schedule", Timetable.every(Duration.ofMillis(200)))
                 .start(run -> {})
                 .awaitReady(LONG);
+        ShardGroup.builder(session, "/shards", 2).join().awaitJoined(LONG);
         RouteRegistry routes = RouteRegistry.of(session, "/services");
         routes.watchAll(LONG);
         routes.register(ServiceDescriptor.of("orders"), Endpoint.of("orders-1", 8080), LONG);

@@ -21,6 +21,8 @@ import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.WatchKind;
+import dev.baton.shards.ShardGroup;
+import dev.baton.shards.ShardObserver;
 import dev.baton.testkit.Link;
 import dev.baton.testkit.LocalZooKeeper;
 import dev.baton.testkit.SeenRequest;
@@ -103,6 +105,11 @@ class UnusedWatchesTest {
             superseded.close();
             try (Election standby = Election.builder(user, "/election").join()) {
                 await().atMost(WAIT).until(() -> standby.state() == CandidateState.STANDBY);
+            }
+            try (ShardGroup member = ShardGroup.builder(user, "/shards", 4).join();
+                    ShardObserver observer = ShardGroup.observe(user, "/shards")) {
+                observer.awaitCurrent(WAIT);
+                await().atMost(WAIT).until(() -> member.owned().size() == 4);
             }
             Duration brief = Duration.ofMillis(300);
             assertThatThrownBy(() -> FairLock.of(user, "/lock").acquire(brief))

@@ -4,6 +4,7 @@ import static dev.baton.integration.formats.Sample.BATCH;
 import static dev.baton.integration.formats.Sample.CLIENT;
 import static dev.baton.integration.formats.Sample.DRAINING;
 import static dev.baton.integration.formats.Sample.ESCAPED;
+import static dev.baton.integration.formats.Sample.NEVER;
 import static dev.baton.integration.formats.Sample.ORDERS;
 import static dev.baton.integration.formats.Sample.PERMANENT;
 import static dev.baton.integration.formats.Sample.PLAIN;
@@ -29,6 +30,7 @@ import dev.baton.schedules.Schedule;
 import dev.baton.schedules.ScheduleControl;
 import dev.baton.schedules.TestClock;
 import dev.baton.session.SessionManager;
+import dev.baton.shards.ShardGroup;
 import dev.baton.testkit.Link;
 import dev.baton.testkit.LocalZooKeeper;
 import java.io.File;
@@ -128,6 +130,43 @@ class FixtureWriter {
 
             zooKeeper.stopAll();
             dump(directory.resolve("server-0").toFile(), "schedules.txt");
+            zooKeeper.startAll();
+        }
+    }
+
+    /** Writes {@code target/shards.txt}: two members, of which one declines a shard, and three checkpoints. */
+    @Test
+    void writeShards(@TempDir Path directory) throws Exception {
+        try (LocalZooKeeper zooKeeper =
+                        LocalZooKeeper.builder().dataDirectory(directory).start();
+                SessionManager session =
+                        SessionManager.builder(zooKeeper.connectString()).build()) {
+            ShardGroup first = ShardGroup.builder(session, ROOT + "/feeds", 3)
+                    .memberId("node-1")
+                    .data("node-1.example:80\nzone=eu")
+                    .rebalanceDelay(Duration.ZERO)
+                    .backoff(NEVER, NEVER)
+                    .maxAttempts(1)
+                    .runWhileOwner(shard -> {
+                        shard.saveCheckpoint("offset=4" + shard.index() + "\nprêt", WAIT);
+                        if (shard.index() == 2) {
+                            throw new IllegalStateException("On purpose");
+                        }
+                    })
+                    .join();
+            until(() -> first.declined().size() == 1
+                    && first.owned().stream()
+                                    .flatMap(shard -> shard.checkpoint().stream())
+                                    .count()
+                            == 2);
+            ShardGroup second = ShardGroup.builder(session, ROOT + "/feeds", 3)
+                    .memberId("node-2")
+                    .rebalanceDelay(NEVER)
+                    .join();
+            until(() -> second.owned().size() == 1);
+
+            zooKeeper.stopAll();
+            dump(directory.resolve("server-0").toFile(), "shards.txt");
             zooKeeper.startAll();
         }
     }
