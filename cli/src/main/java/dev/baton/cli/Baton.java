@@ -7,8 +7,10 @@ import dev.baton.cli.common.Signals;
 import dev.baton.cli.common.Terminal;
 import dev.baton.cli.demo.DemoCommand;
 import dev.baton.cli.election.ElectCommand;
+import dev.baton.cli.election.StepDownCommand;
 import dev.baton.cli.http.ServeCommand;
 import dev.baton.cli.locks.LockCommand;
+import dev.baton.cli.locks.UnlockCommand;
 import dev.baton.cli.queues.QueueCommand;
 import dev.baton.cli.registry.RoutesCommand;
 import dev.baton.cli.schedules.CronCommand;
@@ -50,6 +52,8 @@ public final class Baton {
             LockCommand.class,
             TurnCommand.class,
             ElectCommand.class,
+            UnlockCommand.class,
+            StepDownCommand.class,
             CronCommand.class,
             ScheduleCommand.class,
             ShardsCommand.class,
@@ -167,6 +171,7 @@ public final class Baton {
         // The parser's own message would repeat the secret.
         if (Arrays.stream(args)
                 .takeWhile(arg -> !arg.equals("--"))
+                .filter(arg -> error.getCommandLine().getCommandSpec().findOption(arg.split("=", 2)[0]) == null)
                 .anyMatch(arg -> arg.matches("(?s)--[a-z-]*(password|token)(=.*)?"))) {
             return report(Failure.usage("No secret is an argument. Set its variable, such as BATON_PASSWORD,"
                     + " or use --credentials; a command's own options go after --"));

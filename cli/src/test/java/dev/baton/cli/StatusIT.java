@@ -6,10 +6,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.baton.locks.FairLock;
 import dev.baton.locks.Hold;
+import dev.baton.locks.KeyedLocks;
+import dev.baton.queues.Codec;
+import dev.baton.queues.PolledDelivery;
+import dev.baton.queues.WorkQueue;
 import dev.baton.session.SessionManager;
 import dev.baton.testkit.Link;
 import dev.baton.testkit.SeenRequest;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class StatusIT extends OnOneServer {
@@ -43,6 +50,60 @@ class StatusIT extends OnOneServer {
         assertThat(status.at("/queues/0/dead").asInt()).isEqualTo(1);
         assertThat(status.toString()).doesNotContain(Shop.ACCESS_TOKEN);
         assertThat(link.requests()).isNotEmpty().noneMatch(SeenRequest::isWrite);
+    }
+
+    @Test
+    void tellsAHungHandlerAFailingItemAndNoConsumerApart() throws Exception {
+        WorkQueue<String> hung = queueAt("/hung");
+        String held = hung.put("slow", PATIENCE);
+        PolledDelivery<String> delivery = hung.poll(PATIENCE).orElseThrow();
+        WorkQueue<String> failing = queueAt("/failing");
+        String bad = failing.put("bad", PATIENCE);
+        failing.poll(PATIENCE).orElseThrow().retry("no such mailbox", PATIENCE);
+        WorkQueue<String> unattended = queueAt("/unattended");
+        unattended.put("waits", PATIENCE);
+        unattended.control().pause(PATIENCE);
+
+        assertThat(baton("status PATH").output().replace(path, "").replaceAll(" +", " "))
+                .containsSubsequence(
+                        "/failing idle tester",
+                        "/failing failed before " + bad + " 1 no such mailbox",
+                        "/hung holding tester " + held + " 1 ",
+                        "/unattended paused",
+                        "/unattended no consumer");
+        JsonNode queues = baton("status PATH --json").json().path("queues");
+        assertThat(queues.at("/0/lastError/error").asText()).isEqualTo("no such mailbox");
+        assertThat(queues.at("/1/held/0/consumer")).isEqualTo(queues.at("/1/consumers/0/id"));
+        assertThat(queues.at("/1/held/0/heldMillis").asLong()).isPositive();
+        assertThat(queues.at("/2/consumers").isArray()).isTrue();
+        assertThat(queues.at("/2/consumers")).isEmpty();
+        delivery.ack(PATIENCE);
+    }
+
+    private WorkQueue<String> queueAt(String name) {
+        return keep(WorkQueue.builder(SESSION, path + name, Codec.utf8())
+                .backoff(Duration.ofHours(1), Duration.ofHours(1))
+                .build());
+    }
+
+    @Test
+    void amongManyKeysItShowsTheStuckOnesAndSaysWhatItLeftOut() throws Exception {
+        KeyedLocks keys = KeyedLocks.of(SESSION, path);
+        keep(keys.forKey("z-oldest").acquire(PATIENCE));
+        List<CompletableFuture<Hold>> holds = IntStream.range(0, 1_200)
+                .mapToObj(key -> keys.forKey("key-" + key).acquireAsync())
+                .toList();
+        holds.forEach(hold -> keep(hold.join()));
+        CompletableFuture<Hold> waiter = keys.forKey("key-1199").acquireAsync();
+        keep(() -> waiter.cancel(false));
+        eventually(() -> keys.forKey("key-1199").participants(PATIENCE).size() == 2);
+
+        JsonNode status = baton("status PATH --json --limit 2").json();
+        assertThat(status.path("locks").findValuesAsText("path"))
+                .containsExactly(path + "/key-1199", path + "/z-oldest");
+        assertThat(status.at("/locks/0/oldestWaiterMillis").asLong()).isPositive();
+        assertThat(status.at("/locks/1/holders/0/heldMillis").asLong()).isPositive();
+        assertThat(status.at("/problems/0").asText()).contains(path, "left out 1,199 of the 1,201 paths", "--limit");
     }
 
     @Test

@@ -2,11 +2,13 @@ package dev.baton.election;
 
 import dev.baton.election.internal.ElectionBuilder;
 import dev.baton.election.internal.ElectionNodes;
+import dev.baton.election.internal.NamedMaster;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.Grant;
 import dev.baton.session.InvalidInputException;
+import dev.baton.session.ReleaseOutcome;
 import dev.baton.session.SessionManager;
 import dev.baton.session.internal.client.BlockingClient;
 import dev.baton.session.internal.client.Core;
@@ -46,6 +48,33 @@ public interface Election extends AutoCloseable {
     static boolean existsAt(SessionManager session, String path, Duration timeout) throws InterruptedException {
         return new ElectionNodes(Paths.checked(path))
                 .exists(new BlockingClient(Core.of(session), Deadline.after(timeout)));
+    }
+
+    /**
+     * Asks the master, in any process, to {@link #resign}. Its successor waits for its listener and task, for up to its
+     * step-down timeout. It stands again afterwards, so a lone candidate begins a new term.
+     *
+     * @param token as {@link Master#token()} shows it, so that a successor is never hit
+     */
+    static ReleaseOutcome askToStepDown(SessionManager session, String path, long token, Duration timeout)
+            throws InterruptedException {
+        return named(session, path, token, timeout).ask();
+    }
+
+    /**
+     * Deletes the master's node, for when {@link #askToStepDown} has not helped. Its successor waits only for the takeover
+     * delay, while its work may go on: only a fencing token or {@link Grant#write} then keeps the two apart.
+     *
+     * @return false if no master has that token
+     */
+    static boolean forceStepDown(SessionManager session, String path, long token, Duration timeout)
+            throws InterruptedException {
+        return named(session, path, token, timeout).delete();
+    }
+
+    private static NamedMaster named(SessionManager session, String path, long token, Duration timeout) {
+        return new NamedMaster(
+                Core.of(session), new ElectionNodes(Paths.checked(path)), token, Deadline.after(timeout));
     }
 
     String candidateId();
@@ -113,6 +142,18 @@ public interface Election extends AutoCloseable {
 
         /** How long a master that steps down keeps others waiting for its listener and task: 10 seconds by default. */
         Builder stepDownTimeout(Duration timeout);
+
+        /**
+         * For a roll-out from Curator: also joins the {@code LeaderLatch} at this path, under the candidate's id, and stands
+         * only while it is first there. Old latches and candidates with this option then have one leader between them. Each
+         * term begins with the takeover delay, since a latch does not say when its work has stopped.
+         *
+         * <p>Against an old latch this is only as strong as Curator's own exclusion: a latch has no lease and no token, so
+         * one that is paused or cut off can go on believing that it leads.
+         *
+         * @throws InvalidInputException if the path is illegal, or lies above or below the election's
+         */
+        Builder besideLeaderLatch(String latchPath);
 
         /**
          * Starts standing and returns at once. The session need not be connected.

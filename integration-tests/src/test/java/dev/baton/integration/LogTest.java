@@ -19,6 +19,7 @@ import dev.baton.registry.ServiceDescriptor;
 import dev.baton.session.EndReason;
 import dev.baton.session.Grant;
 import dev.baton.session.SessionManager;
+import dev.baton.session.Writes;
 import dev.baton.shards.ShardGroup;
 import dev.baton.shards.ShardTask;
 import dev.baton.testkit.ChildJvm;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.curator.framework.recipes.leader.LeaderLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.parallel.Execution;
@@ -107,6 +109,38 @@ class LogTest {
                 .containsPattern("routes at /services threw\\s+java.lang.AssertionError: From the listener")
                 .containsPattern("/services/orders/a:80 .* registered again");
         assertThat(linesWith("Skipping /services/junk/", output)).hasSizeBetween(10, 15);
+    }
+
+    @Test
+    void aCandidateWarnsOfALatchOnItsOwnPathUnlessItStandsBesideIt(LocalZooKeeper zooKeeper) throws Exception {
+        assertThat(outputOf(AmongLatches.class, zooKeeper))
+                .satisfiesExactly(
+                        first -> assertThat(first)
+                                .contains("WARN", "LeaderLatch also uses /latch-first,", "besideLeaderLatch"),
+                        second -> assertThat(second).contains("WARN", "LeaderLatch also uses /latch-later,"));
+    }
+
+    static final class AmongLatches {
+        public static void main(String[] servers) throws Exception {
+            try (SessionManager session = SessionManager.builder(servers[0]).build()) {
+                LeaderLatch early = new LeaderLatch(session.curator(), "/latch-first");
+                early.start();
+                early.await();
+                Election.builder(session, "/latch-first").join().awaitLeadership(WAIT);
+                Election.builder(session, "/beside")
+                        .besideLeaderLatch("/beside")
+                        .join()
+                        .awaitLeadership(WAIT);
+
+                Grant term = Election.builder(session, "/latch-later").join().awaitLeadership(WAIT);
+                LeaderLatch late = new LeaderLatch(session.curator(), "/latch-later");
+                late.start();
+                late.await();
+                // A master starts to look after three seconds, and the write is answered behind that look.
+                Thread.sleep(4_000);
+                term.write(Writes.transaction().check("/beside", -1), WAIT);
+            }
+        }
     }
 
     static final class Troubled {

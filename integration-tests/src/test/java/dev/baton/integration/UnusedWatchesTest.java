@@ -86,8 +86,8 @@ class UnusedWatchesTest {
             FairLock.of(other, "/lock").acquire(WAIT);
             FairSemaphore.of(other, "/permits", 1).acquire(WAIT);
             Election.builder(other, "/election").join().awaitLeadership(WAIT);
-            // One on the hold's node, one on the permit's, and three on the master's.
-            int baseline = await().atMost(WAIT).until(own::watchCount, count -> count == 5);
+            // Once they have lasted a while: two on the hold's node, two on the permit's, and four of the master's.
+            int baseline = await().atMost(WAIT).until(own::watchCount, count -> count == 8);
 
             for (int i = 0; i < 500; i++) {
                 try (ElectionObserver observer = Election.observe(user, "/observed/" + i)) {

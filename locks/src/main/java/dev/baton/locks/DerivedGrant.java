@@ -8,6 +8,7 @@ import dev.baton.session.Subscription;
 import dev.baton.session.WriteConflictException;
 import dev.baton.session.internal.client.Lease;
 import dev.baton.session.internal.recipe.LeasedGrant;
+import dev.baton.session.internal.recipe.LongHold;
 import dev.baton.session.internal.recipe.OwnNode;
 import dev.baton.session.internal.wire.Op;
 import java.util.List;
@@ -28,6 +29,7 @@ final class DerivedGrant implements OwnNode.Listener {
     private @Nullable OwnNode node;
     private @Nullable LeasedGrant grant;
     private Subscription awaitingLease = () -> {};
+    private Subscription longHold = () -> {};
 
     DerivedGrant(LeasedGrant source, byte[] data) {
         this.source = source;
@@ -57,8 +59,11 @@ final class DerivedGrant implements OwnNode.Listener {
         OwnNode own = requireNonNull(node);
         Lease lease = source.session().lease();
         if (lease.canGrant()) {
-            grant = LeasedGrant.begin(
-                    source.session(), what, source.token(), List.of(Op.check(own.path())), reason -> own.remove());
+            grant = LeasedGrant.begin(source.session(), what, source.token(), List.of(Op.check(own.path())), reason -> {
+                longHold.close();
+                own.remove();
+            });
+            longHold = LongHold.begin(grant, own.path(), null);
             granted.complete(grant);
         } else {
             awaitingLease = lease.whenGrantable(this::created);
@@ -75,6 +80,7 @@ final class DerivedGrant implements OwnNode.Listener {
     @Override
     public void gone(@Nullable BatonException cause) {
         awaitingLease.close();
+        longHold.close();
         if (grant != null) {
             grant.nodeGone(cause);
         } else if (cause instanceof WriteConflictException) {

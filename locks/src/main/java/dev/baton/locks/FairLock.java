@@ -8,6 +8,7 @@ import dev.baton.session.GrantLostException;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.LimitExceededException;
 import dev.baton.session.Participant;
+import dev.baton.session.ReleaseOutcome;
 import dev.baton.session.SessionManager;
 import dev.baton.session.internal.client.BlockingClient;
 import dev.baton.session.internal.client.Core;
@@ -16,6 +17,7 @@ import dev.baton.session.internal.line.ContenderName;
 import dev.baton.session.internal.line.LineListing;
 import dev.baton.session.internal.line.LineMeters;
 import dev.baton.session.internal.line.LinePath;
+import dev.baton.session.internal.line.NamedHolder;
 import dev.baton.session.internal.line.Role;
 import dev.baton.session.internal.line.Waiters;
 import dev.baton.session.internal.runtime.Deadline;
@@ -136,6 +138,26 @@ public final class FairLock {
     /** The holders and then the waiters, in order. */
     public List<Participant> participants(Duration timeout) throws InterruptedException {
         return LineListing.list(new BlockingClient(core, Deadline.after(timeout)).synced(), path, Integer.MAX_VALUE);
+    }
+
+    /**
+     * Asks one holder, in any process, to release. Its grant ends as if its node were deleted, but the node stays until it
+     * has closed its hold, so its successor waits for its work to stop. A holder listens from its third second on.
+     *
+     * @param token as {@link #participants} shows it, so that a successor is never hit
+     */
+    public ReleaseOutcome askToRelease(long token, Duration timeout) throws InterruptedException {
+        return NamedHolder.find(core, this::participants, token, timeout).ask();
+    }
+
+    /**
+     * Deletes one holder's node, for when {@link #askToRelease} has not helped. Its successor starts at once, while its work
+     * may go on: only a fencing token or {@link Grant#write} then keeps the two apart.
+     *
+     * @return false if nobody holds with that token
+     */
+    public boolean forceRelease(long token, Duration timeout) throws InterruptedException {
+        return NamedHolder.find(core, this::participants, token, timeout).delete();
     }
 
     Hold acquire(Deadline deadline) throws InterruptedException {

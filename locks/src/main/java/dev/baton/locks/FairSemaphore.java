@@ -3,12 +3,14 @@ package dev.baton.locks;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.Participant;
+import dev.baton.session.ReleaseOutcome;
 import dev.baton.session.SessionManager;
 import dev.baton.session.internal.client.BlockingClient;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.line.ContenderName;
 import dev.baton.session.internal.line.LineListing;
 import dev.baton.session.internal.line.LineMeters;
+import dev.baton.session.internal.line.NamedHolder;
 import dev.baton.session.internal.line.Role;
 import dev.baton.session.internal.line.Waiters;
 import dev.baton.session.internal.runtime.Deadline;
@@ -132,6 +134,20 @@ public final class FairSemaphore {
                         .toList(),
                 false));
         return List.copyOf(all);
+    }
+
+    /**
+     * As {@link FairLock#askToRelease}, for all the permits of one hold.
+     *
+     * @param token as {@link #participants} shows it, which for permits is higher than the hold's own
+     */
+    public ReleaseOutcome askToRelease(long token, Duration timeout) throws InterruptedException {
+        return NamedHolder.find(core, this::participants, token, timeout).ask();
+    }
+
+    /** As {@link FairLock#forceRelease}, for all the permits of one hold. */
+    public boolean forceRelease(long token, Duration timeout) throws InterruptedException {
+        return NamedHolder.find(core, this::participants, token, timeout).delete();
     }
 
     private static List<Participant> read(BlockingClient client, String parent, List<String> names, boolean hold)

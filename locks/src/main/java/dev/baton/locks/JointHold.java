@@ -21,8 +21,17 @@ final class JointHold implements MultiHold {
         this.parts = parts;
         CompletableFuture<EndReason> first = new CompletableFuture<>();
         parts.forEach(part -> Futures.logFailure(part.grant().ended().thenAccept(first::complete)));
-        Futures.onDone(first, this::close);
+        Futures.onDone(first, this::endTheRest);
         parts.get(0).grant().session().core().relay(first, ended);
+    }
+
+    /** If one was asked to release, the work may still be using them all, so all their successors wait. */
+    private void endTheRest() {
+        if (parts.stream().anyMatch(part -> part.grant().isKept())) {
+            parts.forEach(part -> part.grant().endOnRequest());
+        } else {
+            close();
+        }
     }
 
     @Override

@@ -7,12 +7,14 @@ import dev.baton.session.Grant;
 import dev.baton.session.GrantLostException;
 import dev.baton.session.LimitExceededException;
 import dev.baton.session.Participant;
+import dev.baton.session.ReleaseOutcome;
 import dev.baton.session.SessionManager;
 import dev.baton.session.internal.client.BlockingClient;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.line.Contender;
 import dev.baton.session.internal.line.LineListing;
 import dev.baton.session.internal.line.LineMeters;
+import dev.baton.session.internal.line.NamedHolder;
 import dev.baton.session.internal.line.Role;
 import dev.baton.session.internal.line.Waiters;
 import dev.baton.session.internal.recipe.ForwardingGrant;
@@ -120,6 +122,24 @@ public final class TurnQueue {
     /** Whose turn it is, and then who waits, in order. */
     public List<Participant> participants(Duration timeout) throws InterruptedException {
         return LineListing.list(new BlockingClient(core, Deadline.after(timeout)).synced(), path, Integer.MAX_VALUE);
+    }
+
+    /**
+     * Asks the one whose turn has this token to give way. Its turn ends as if its node were deleted, but the next waits until
+     * it has closed its ticket or its task has returned. It listens from the third second of its turn on.
+     */
+    public ReleaseOutcome askToRelease(long token, Duration timeout) throws InterruptedException {
+        return NamedHolder.find(core, this::participants, token, timeout).ask();
+    }
+
+    /**
+     * Deletes the node of the turn with this token, for when {@link #askToRelease} has not helped. The next turn starts at
+     * once, while the work of this one may go on.
+     *
+     * @return false if no turn has that token
+     */
+    public boolean forceRelease(long token, Duration timeout) throws InterruptedException {
+        return NamedHolder.find(core, this::participants, token, timeout).delete();
     }
 
     Contender enter(String label) {

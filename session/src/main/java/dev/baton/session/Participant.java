@@ -1,6 +1,7 @@
 package dev.baton.session;
 
 import java.time.Instant;
+import java.util.Optional;
 
 /**
  * One holder or waiter of a lock or turn queue, as a listing found it. It may have moved on since.
@@ -22,6 +23,14 @@ public interface Participant {
 
     /** When it joined, by the server's clock. */
     Instant joinedAt();
+
+    /**
+     * When a holder got its grant, by the server's clock. Empty for a waiter, and where only {@link #joinedAt} is known:
+     * in the first 3 seconds of a hold, once it has been asked to release, and for Baton 0.1 and other libraries.
+     */
+    default Optional<Instant> heldSince() {
+        return Optional.empty();
+    }
 
     /** The ZooKeeper session that owns its node. */
     long sessionId();

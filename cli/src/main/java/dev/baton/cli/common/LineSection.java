@@ -6,6 +6,7 @@ import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.line.ContenderName;
 import dev.baton.session.internal.line.LineListing;
 import dev.baton.session.internal.line.Role;
+import dev.baton.session.internal.runtime.Text;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,13 +23,45 @@ public abstract class LineSection extends StatusSection<LineSection.Entry> {
             @Nullable Integer permits,
             List<Member> holders,
             List<Member> waiters,
-            int waiting) {}
+            int waiting,
+            @Nullable Long oldestWaiterMillis) {}
 
-    /** A holder or a waiter. */
-    public record Member(String label, long token, boolean shared, long ageMillis, String session) {
+    /**
+     * One holder or waiter.
+     *
+     * @param ageMillis since it joined the line
+     * @param heldMillis since it got its grant, if that is known
+     * @param request whether an operator has asked it to release, and whether it has answered
+     */
+    public record Member(
+            String label,
+            long token,
+            boolean shared,
+            long ageMillis,
+            @Nullable Long heldMillis,
+            String request,
+            String session) {
         static Member of(Participant who) {
-            long age = Durations.millisSince(who.joinedAt());
-            return new Member(who.label(), who.token(), who.isShared(), age, hex(who.sessionId()));
+            return new Member(
+                    who.label(),
+                    who.token(),
+                    who.isShared(),
+                    Durations.millisSince(who.joinedAt()),
+                    who.heldSince().map(Durations::millisSince).orElse(null),
+                    Text.tag(((LineListing.Entry) who).request()),
+                    hex(who.sessionId()));
+        }
+
+        String holdersState() {
+            return switch (request) {
+                case "asked" -> "holding, asked to release";
+                case "answered" -> "ended, not closed";
+                default -> "holding";
+            };
+        }
+
+        String held() {
+            return heldMillis != null ? Durations.age(heldMillis) : "up to " + Durations.age(ageMillis);
         }
     }
 
@@ -49,7 +82,7 @@ public abstract class LineSection extends StatusSection<LineSection.Entry> {
     protected final void readLine(VisitedNode node, String kind) throws InterruptedException {
         BlockingClient client = new BlockingClient(Core.of(node.session()), node.deadline());
         int length = rolesAt(node).size();
-        List<Participant> first = LineListing.list(client, node.path(), MOST_LISTED);
+        List<Participant> first = LineListing.list(client, node.path(), node.children(), MOST_LISTED);
         if (!first.isEmpty() && first.get(first.size() - 1).isHolder() && length > MOST_LISTED) {
             // More readers may hold the lock than were listed, and those would be counted as waiting.
             first = LineListing.list(client, node.path(), Integer.MAX_VALUE);
@@ -70,28 +103,30 @@ public abstract class LineSection extends StatusSection<LineSection.Entry> {
             }
         }
         if (!listed.isEmpty()) {
-            add(new Entry(path, kind, permits, holders, waiters, total - holders.size()), Entry::path);
+            Long oldest = waiters.isEmpty() ? null : waiters.get(0).ageMillis();
+            add(new Entry(path, kind, permits, holders, waiters, total - holders.size(), oldest), Entry::path);
         }
     }
 
     @Override
     public final Table table() {
-        Table table = new Table(title, "Path", "Kind", "State", "Who", "Token", "Age");
+        Table table = new Table(title, "Path", "Kind", "State", "Who", "Token", "Age", "Held");
         for (Entry line : entries) {
-            line.holders().forEach(holder -> addRow(table, line, "holding", holder));
-            line.waiters().stream().limit(WAITERS_SHOWN).forEach(waiter -> addRow(table, line, "waiting", waiter));
+            line.holders().forEach(holder -> addRow(table, line, holder.holdersState(), holder, holder.held()));
+            line.waiters().stream().limit(WAITERS_SHOWN).forEach(waiter -> addRow(table, line, "waiting", waiter, ""));
             int more = line.waiting() - Math.min(WAITERS_SHOWN, line.waiters().size());
             if (more > 0) {
-                table.add(line.path(), "", "waiting", "and " + more + " more", "", "");
+                table.add(line.path(), "", "waiting", "and " + more + " more", "", "", "");
             }
         }
         return table;
     }
 
-    private static void addRow(Table table, Entry line, String state, Member who) {
+    private static void addRow(Table table, Entry line, String state, Member who, String held) {
         String kind = line.permits() != null
                 ? "semaphore of " + line.permits()
                 : line.kind().equals("turn") ? "turn" : who.shared() ? "shared" : "exclusive";
-        table.add(line.path(), kind, state, Table.brief(who.label()), who.token(), Durations.age(who.ageMillis()));
+        table.add(
+                line.path(), kind, state, Table.brief(who.label()), who.token(), Durations.age(who.ageMillis()), held);
     }
 }

@@ -37,6 +37,16 @@ public abstract class StatusSection<T> {
     /** The entries for people. The command and the page show the same table. */
     public abstract Table table();
 
+    /** The {@link #table()}, and any that go into detail. */
+    public List<Table> tables() {
+        return List.of(table());
+    }
+
+    /** Whether it has read everything below a node by itself, whatever the search left out there. */
+    public boolean showsAllOf(String path) {
+        return false;
+    }
+
     /** Adds an entry at its place in the order of paths. */
     protected final void add(T entry, Function<T, String> path) {
         int place = Collections.binarySearch(entries, entry, Comparator.comparing(path));

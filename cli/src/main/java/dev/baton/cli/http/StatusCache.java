@@ -48,7 +48,7 @@ final class StatusCache {
     private View search() {
         long start = System.nanoTime();
         try {
-            lastRead = StatusSearch.run(session, path, timeout);
+            lastRead = StatusSearch.run(session, path, StatusSearch.DEFAULT_LIMIT, timeout);
             return new View(lastRead, null);
         } catch (BatonException | InterruptedException e) {
             return new View(lastRead, String.valueOf(e.getMessage()));

@@ -10,7 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 
 /** The status page. All text passes through {@link #element}, which escapes it. */
 final class StatusPage {
@@ -18,19 +18,8 @@ final class StatusPage {
     static final String SCRIPT = resource("page.js");
     private static final String FRAME = resource("page.html");
 
-    private static final Map<String, String> STATE_STYLES = Map.of(
-            "holding",
-            "good",
-            "master",
-            "good",
-            "registered",
-            "good",
-            "no master",
-            "bad",
-            "running",
-            "good",
-            "no members",
-            "bad");
+    private static final Set<String> GOOD_STATES = Set.of("holding", "master", "registered", "running");
+    private static final Set<String> BAD_STATES = Set.of("no master", "no members", "no consumer");
 
     private StatusPage() {}
 
@@ -69,7 +58,7 @@ final class StatusPage {
 
     private static String styleOf(String header, String cell) {
         return switch (header) {
-            case "State" -> STATE_STYLES.getOrDefault(cell, "note");
+            case "State" -> GOOD_STATES.contains(cell) ? "good" : BAD_STATES.contains(cell) ? "bad" : "note";
             case "Dead" -> cell.equals("0") ? "" : "bad";
             default -> "";
         };

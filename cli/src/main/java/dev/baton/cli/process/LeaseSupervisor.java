@@ -2,6 +2,8 @@ package dev.baton.cli.process;
 
 import dev.baton.cli.common.Signals;
 import dev.baton.session.SessionManager;
+import dev.baton.session.internal.client.Lease;
+import dev.baton.session.internal.recipe.LeasedGrant;
 import dev.baton.session.internal.runtime.Deadline;
 import java.time.Duration;
 import java.util.OptionalInt;
@@ -15,6 +17,9 @@ import java.util.function.Supplier;
  * quarter, so neither stops the command.
  */
 public final class LeaseSupervisor {
+    /** For a command whose successor waits for it. It is less than a master's step-down timeout. */
+    private static final Duration GRACE_ON_REQUEST = Duration.ofSeconds(5);
+
     private final Supplier<Duration> timeLeft;
     private final Duration terminateAt;
     private final Duration killAt;
@@ -27,6 +32,17 @@ public final class LeaseSupervisor {
         this.terminateAt = killAt.multipliedBy(3);
     }
 
+    /** As {@link #supervise(ProcessTree)}, but a command whose grant ends on request gets SIGTERM and time to stop. */
+    OptionalInt supervise(ProcessTree tree, LeasedGrant grant) throws InterruptedException {
+        OptionalInt exitCode = tree.waitWhile(this::mayRun);
+        if (exitCode.isEmpty() && grant.isAwaited()) {
+            Lease lease = grant.session().lease();
+            tree.stop(GRACE_ON_REQUEST, () -> grant.isAwaited() && lease.nanosLeft() > killAt.toNanos());
+            return exitCode;
+        }
+        return finish(tree, exitCode);
+    }
+
     public boolean mayRun() {
         return timeLeft.get().compareTo(terminateAt) > 0;
     }
@@ -36,7 +52,10 @@ public final class LeaseSupervisor {
      * its descendants are stopped too.
      */
     public OptionalInt supervise(ProcessTree tree) throws InterruptedException {
-        OptionalInt exitCode = tree.waitWhile(this::mayRun);
+        return finish(tree, tree.waitWhile(this::mayRun));
+    }
+
+    private OptionalInt finish(ProcessTree tree, OptionalInt exitCode) throws InterruptedException {
         if (exitCode.isEmpty() || tree.wasCutShort()) {
             tree.stop(terminateAt.minus(killAt), this::mayLinger);
         }

@@ -11,6 +11,8 @@ import dev.baton.session.Grant;
 import dev.baton.session.GrantLostException;
 import dev.baton.session.SessionManager;
 import dev.baton.session.SessionState;
+import dev.baton.session.internal.recipe.ForwardingGrant;
+import dev.baton.session.internal.recipe.LeasedGrant;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.wire.Errors;
 import java.time.Duration;
@@ -21,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -73,7 +74,8 @@ public abstract class RunUnderGrantCommand implements Callable<Integer> {
                 connection.open(builder -> Optional.ofNullable(label).ifPresent(builder::clientName))) {
             Held held = await(session);
             try {
-                return run(command, held.grant(), new LeaseSupervisor(session, held.grant()::timeLeft));
+                LeasedGrant grant = (LeasedGrant) ForwardingGrant.unwrap(held.grant());
+                return run(command, grant, new LeaseSupervisor(session, grant::timeLeft));
             } finally {
                 held.release().run();
             }
@@ -100,12 +102,12 @@ public abstract class RunUnderGrantCommand implements Callable<Integer> {
         }
     }
 
-    private int run(UserCommand command, Grant grant, LeaseSupervisor supervisor) throws InterruptedException {
+    private int run(UserCommand command, LeasedGrant grant, LeaseSupervisor supervisor) throws InterruptedException {
         if (!supervisor.mayRun()) {
             throw lost(grant, "the command was not started");
         }
         try (ProcessTree tree = command.startInForeground(Map.of("BATON_TOKEN", Long.toString(grant.token())))) {
-            OptionalInt exitCode = supervisor.supervise(tree);
+            OptionalInt exitCode = supervisor.supervise(tree, grant);
             if (exitCode.isEmpty()) {
                 throw lost(grant, "the command was stopped");
             }
@@ -116,13 +118,15 @@ public abstract class RunUnderGrantCommand implements Callable<Integer> {
         }
     }
 
-    private Failure lost(Grant grant, String consequence) {
-        CompletableFuture<EndReason> ended = grant.whenEnded().toCompletableFuture();
-        // The reason is published shortly after the grant turns invalid. A grant that is still valid is about to lapse.
-        boolean known =
-                !grant.isValid() && Deadline.after(Duration.ofSeconds(1)).awaitUninterruptibly(ended);
-        EndReason reason = known ? ended.join() : EndReason.LEASE_LAPSED;
-        String cause = Errors.lost("The " + noun() + " at " + path, reason).getMessage() + ", so " + consequence;
+    private Failure lost(LeasedGrant grant, String consequence) {
+        String what = "The " + noun() + " at " + path;
+        // A grant that is still valid is about to lapse.
+        EndReason reason =
+                grant.isValid() ? EndReason.LEASE_LAPSED : grant.lost().reason();
+        String how = grant.isAwaited()
+                ? what + " was ended on request"
+                : Errors.lost(what, reason).getMessage();
+        String cause = how + ", so " + consequence;
         return new Failure(Exit.LOST, cause).then("Check what it left undone, and run it again");
     }
 }

@@ -1,5 +1,6 @@
 package dev.baton.cli.queues;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.baton.cli.common.Durations;
 import dev.baton.cli.common.StatusSection;
 import dev.baton.cli.common.Table;
@@ -8,10 +9,21 @@ import dev.baton.queues.Codec;
 import dev.baton.queues.QueueStats;
 import dev.baton.queues.WorkQueue;
 import dev.baton.queues.internal.Settings;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The work queues in a status. */
 public final class QueueSection extends StatusSection<QueueSection.Counts> {
-    record Counts(String path, long ready, long inFlight, long delayed, long dead, long oldestAgeMillis) {}
+    record Counts(
+            String path,
+            long ready,
+            long inFlight,
+            long delayed,
+            long dead,
+            long oldestAgeMillis,
+            boolean paused,
+            @JsonUnwrapped @Nullable QueueActivity activity) {}
 
     public QueueSection() {
         super("queues");
@@ -29,14 +41,41 @@ public final class QueueSection extends StatusSection<QueueSection.Counts> {
         }
         WorkQueue.Builder<byte[]> builder = WorkQueue.builder(node.session(), node.path(), Codec.bytes());
         try (WorkQueue<byte[]> queue = builder.mustExist().build()) {
-            addQueue(node.path(), queue.stats(node.timeLeft()));
+            QueueStats stats = queue.stats(node.timeLeft());
+            addQueue(node.path(), stats, QueueActivity.of(queue, stats, node.deadline()));
         }
         return true;
     }
 
     void addQueue(String path, QueueStats stats) {
+        addQueue(path, stats, null);
+    }
+
+    private void addQueue(String path, QueueStats stats, @Nullable QueueActivity activity) {
         long oldest = stats.oldestAge().toMillis();
-        add(new Counts(path, stats.ready(), stats.inFlight(), stats.delayed(), stats.dead(), oldest), Counts::path);
+        add(
+                new Counts(
+                        path,
+                        stats.ready(),
+                        stats.inFlight(),
+                        stats.delayed(),
+                        stats.dead(),
+                        oldest,
+                        stats.isPaused(),
+                        activity),
+                Counts::path);
+    }
+
+    @Override
+    public List<Table> tables() {
+        Table consumers = QueueActivity.newTable();
+        for (Counts queue : entries) {
+            if (queue.paused()) {
+                consumers.add(queue.path(), "paused", "", "", "", "", "");
+            }
+            Optional.ofNullable(queue.activity()).ifPresent(activity -> activity.addTo(consumers, queue.path()));
+        }
+        return List.of(table(), consumers);
     }
 
     @Override

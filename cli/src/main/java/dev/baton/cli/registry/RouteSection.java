@@ -85,6 +85,11 @@ public final class RouteSection extends StatusSection<RouteSection.Route> {
     }
 
     @Override
+    public boolean showsAllOf(String path) {
+        return entries.stream().anyMatch(route -> route.registry().equals(path));
+    }
+
+    @Override
     public Table table() {
         Table table =
                 new Table("Routes", "Registry", "Service", "State", "Address", "Instance", "Weight", "Route path");

@@ -12,7 +12,7 @@ public record Status(String path, String takenAt, List<StatusSection<?>> section
     /** The tables that have rows. */
     public List<Table> tables() {
         return sections.stream()
-                .map(StatusSection::table)
+                .flatMap(section -> section.tables().stream())
                 .filter(table -> !table.rows().isEmpty())
                 .toList();
     }

@@ -2,6 +2,7 @@ package dev.baton.cli.status;
 
 import dev.baton.cli.common.Connection;
 import dev.baton.cli.common.Exit;
+import dev.baton.cli.common.Failure;
 import dev.baton.cli.common.NodePath;
 import dev.baton.cli.common.OutputFormat;
 import dev.baton.cli.common.Table;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -29,6 +31,12 @@ public final class StatusCommand implements Callable<Integer> {
             description = "Where to look. Default: /.")
     String path = "/";
 
+    @Option(
+            names = {"-n", "--limit"},
+            paramLabel = "N",
+            description = "The most paths to look into below any one node, such as keys. Default: 1000.")
+    int limit = StatusSearch.DEFAULT_LIMIT;
+
     @Mixin
     OutputFormat format = new OutputFormat();
 
@@ -37,8 +45,11 @@ public final class StatusCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
+        if (limit < 1) {
+            throw Failure.usage("--limit must be at least 1, not " + limit);
+        }
         try (SessionManager session = connection.open()) {
-            Status status = StatusSearch.run(session, path, connection.requestTimeout);
+            Status status = StatusSearch.run(session, path, limit, connection.requestTimeout);
             format.print(status, () -> lines(status));
             if (!format.json) {
                 status.problems().forEach(Terminal::warn);

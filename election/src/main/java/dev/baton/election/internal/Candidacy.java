@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  * that node goes. Its invariant: a term is valid only while the master node is this candidate's, and after a clean
  * step-down that node stays until the user's listener and task have finished.
  *
+ * <p>Beside a latch it goes from Joining to Standby, and bids only once its {@link LatchNode} is first. That node is removed
+ * after the master node, so the latches wait for a step-down too.
+ *
  * <p>Each change of state silences the timers, watches and reads of the last, so no stale callback can act.
  *
  * <pre>
@@ -83,6 +86,7 @@ final class Candidacy implements Core.Observer, CandidateNode.Listener, Exclusiv
     private final TermCallbacks callbacks;
     private final CandidateStatus status;
     private final Retry retry;
+    private final LatchWarning latchWarning;
     private final Scope scope = new Scope();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private Subscription sessionEvents = () -> {};
@@ -97,6 +101,7 @@ final class Candidacy implements Core.Observer, CandidateNode.Listener, Exclusiv
         this.callbacks = callbacks;
         this.status = status;
         this.retry = core.newRetry(Backoff.REPAIR);
+        this.latchWarning = new LatchWarning(settings);
     }
 
     void start() {
@@ -133,13 +138,19 @@ final class Candidacy implements Core.Observer, CandidateNode.Listener, Exclusiv
         CandidateRecord record = new CandidateRecord(core.uniqueId(), settings.id(), settings.data());
         CandidateNode place = new CandidateNode(core.session(), nodes, record, this);
         enter(new Joining(place));
-        place.take();
+        place.take(settings.latch());
     }
 
     /** A newcomer bids even if there is a master: losing shows that it has the rights to win. */
     @Override
     public void placed(CandidateNode place) {
         bid(place);
+        latchWarning.lookOnce(place.session);
+    }
+
+    @Override
+    public void behindLatch(CandidateNode place) {
+        enter(new Standby(place));
     }
 
     private void bid(CandidateNode place) {
@@ -152,11 +163,13 @@ final class Candidacy implements Core.Observer, CandidateNode.Listener, Exclusiv
             OptionalInt version = epoch == null
                     ? OptionalInt.empty()
                     : OptionalInt.of(epoch.stat().getVersion());
-            takeMaster(place, version, nobodyAtWork ? 0 : settings.takeoverDelay(), since);
+            takeMaster(place, version, nobodyAtWork, since);
         });
     }
 
-    private void takeMaster(CandidateNode place, OptionalInt epochVersion, long delay, long since) {
+    private void takeMaster(CandidateNode place, OptionalInt epochVersion, boolean nobodyAtWork, long since) {
+        // The epoch says nothing of an old latch's work.
+        long delay = nobodyAtWork && settings.latch() == null ? 0 : settings.takeoverDelay();
         ExclusiveNode master = nodes.masterNode(place.session, place.record, this);
         enter(new Trying(place, master, delay, since));
         master.take(epochVersion);
@@ -190,7 +203,7 @@ final class Candidacy implements Core.Observer, CandidateNode.Listener, Exclusiv
                 if (event.getType() != EventType.NodeDeleted) {
                     lookAtMaster(place);
                 } else if (released.isPresent()) {
-                    takeMaster(place, released, 0, core.loop().now());
+                    takeMaster(place, released, true, core.loop().now());
                 } else {
                     bid(place);
                 }
@@ -216,9 +229,11 @@ final class Candidacy implements Core.Observer, CandidateNode.Listener, Exclusiv
             return;
         }
         ExclusiveNode master = winner.master();
-        LeasedGrant term = master.grant("The term as master of " + nodes.path(), this::termEnded);
+        LeasedGrant term = master.grant(
+                "The term as master of " + nodes.path(), winner.place().guards(), this::termEnded);
         Grant usersView = status.termBegan(term, winner.since());
         enter(new Leading(winner.place(), master, term));
+        latchWarning.watch(term.session(), scope);
         callbacks.begin(term, usersView);
     }
 
@@ -268,6 +283,13 @@ final class Candidacy implements Core.Observer, CandidateNode.Listener, Exclusiv
             core.log(Candidacy.class).warn("A node of the candidate at {} was deleted; it stands again", nodes.path());
         }
         withdraw(EndReason.NODE_DELETED, settings.rejoinDelay());
+    }
+
+    @Override
+    public boolean askedToRelease() {
+        core.log(Candidacy.class).warn("An operator has asked the master of {} to step down", nodes.path());
+        withdraw(EndReason.RELEASED, Math.max(settings.rejoinDelay(), HEAD_START));
+        return true;
     }
 
     @Override

@@ -33,7 +33,11 @@ public final class CandidateNode {
 
     /** Nothing but {@code stuck} is called after {@link #leave}. */
     interface Listener {
+        /** It may try for the master node. Called once. */
         void placed(CandidateNode place);
+
+        /** It waits for its turn in a latch, and will be placed then. */
+        default void behindLatch(CandidateNode place) {}
 
         /** A {@link GrantLostException} after a deletion or the session's end, and otherwise a failure. */
         void displaced(BatonException cause);
@@ -54,6 +58,7 @@ public final class CandidateNode {
     /** Nodes that only look like candidates. No session's end removes them, so they must not fill the front. */
     private final Set<String> strangers = new HashSet<>();
 
+    private @Nullable LatchNode latch;
     private boolean announced;
     private boolean atFront;
     private boolean left;
@@ -72,12 +77,20 @@ public final class CandidateNode {
         return node.path();
     }
 
-    void take() {
+    /** With a latch's path, it is placed only once it is first there too. */
+    void take(@Nullable String latchPath) {
+        latch = latchPath == null ? null : new LatchNode(this, latchPath, listener);
         node.create();
     }
 
+    /** Checks that pass only while it is still first in its latch. */
+    List<Op> guards() {
+        return latch == null ? List.of() : List.of(latch.guard());
+    }
+
+    /** Only one candidate at a time gets past a latch, so that one must watch the master however young it is. */
     boolean isAtFront() {
-        return atFront;
+        return atFront || latch != null;
     }
 
     /** Runs the action if this place, which is not at the front now, gets there. */
@@ -85,12 +98,12 @@ public final class CandidateNode {
         return awaitingFront.add(action);
     }
 
-    /** Completes when the node is gone. */
+    /** Completes when its nodes are gone. */
     CompletableFuture<Void> leave() {
         left = true;
         stopLooking();
         node.remove();
-        return gone;
+        return latch == null ? gone : CompletableFuture.allOf(gone, latch.leave());
     }
 
     private void survey() {
@@ -111,7 +124,11 @@ public final class CandidateNode {
             }
             if (!announced) {
                 announced = true;
-                listener.placed(this);
+                if (latch == null) {
+                    listener.placed(this);
+                } else {
+                    latch.take();
+                }
             }
         });
     }

@@ -3,10 +3,12 @@ package dev.baton.election.internal;
 import dev.baton.election.Election;
 import dev.baton.election.ElectionListener;
 import dev.baton.election.LeaderTask;
+import dev.baton.session.InvalidInputException;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.recipe.Options;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Text;
+import dev.baton.session.internal.wire.Paths;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +19,13 @@ public final class ElectionBuilder implements Election.Builder {
 
     /** The times are in nanoseconds. */
     record Settings(
-            ElectionNodes nodes, String id, String data, long takeoverDelay, long rejoinDelay, long stepDownTimeout) {}
+            ElectionNodes nodes,
+            String id,
+            String data,
+            long takeoverDelay,
+            long rejoinDelay,
+            long stepDownTimeout,
+            @Nullable String latch) {}
 
     private final Core core;
     private final ElectionNodes nodes;
@@ -25,6 +33,7 @@ public final class ElectionBuilder implements Election.Builder {
     private String data = "";
     private @Nullable ElectionListener listener;
     private @Nullable LeaderTask task;
+    private @Nullable String latch;
     private long takeoverDelay = TimeUnit.SECONDS.toNanos(1);
     private long rejoinDelay = TimeUnit.SECONDS.toNanos(1);
     private long stepDownTimeout = TimeUnit.SECONDS.toNanos(10);
@@ -78,10 +87,21 @@ public final class ElectionBuilder implements Election.Builder {
     }
 
     @Override
+    public Election.Builder besideLeaderLatch(String latchPath) {
+        if (Paths.checked(latchPath).startsWith(nodes.path() + "/")
+                || nodes.path().startsWith(latchPath + "/")) {
+            throw new InvalidInputException("The latch " + Text.quote(latchPath) + " and the election "
+                    + Text.quote(nodes.path()) + " cannot lie one below the other");
+        }
+        latch = Options.once("A candidate", "latch", latch, latchPath);
+        return this;
+    }
+
+    @Override
     public Election join() {
         core.checkOpen();
         core.admit(nodes.path());
-        Settings settings = new Settings(nodes, id, data, takeoverDelay, rejoinDelay, stepDownTimeout);
+        Settings settings = new Settings(nodes, id, data, takeoverDelay, rejoinDelay, stepDownTimeout, latch);
         return new JoinedElection(core, settings, new TermCallbacks(core, nodes, listener, task));
     }
 }

@@ -36,8 +36,12 @@ public record ElectionNodes(String path) {
     }
 
     ExclusiveNode masterNode(Session session, CandidateRecord record, ExclusiveNode.Listener listener) {
-        var nodes = new ExclusiveNode.Nodes(master(), epoch(), epoch() + "/" + record.nonce());
+        var nodes = new ExclusiveNode.Nodes(master(), epoch(), companion(record));
         return new ExclusiveNode(session, nodes, record.toBytes(), claimedEpoch(), listener);
+    }
+
+    String companion(CandidateRecord record) {
+        return epoch() + "/" + record.nonce();
     }
 
     String candidates() {

@@ -1,5 +1,8 @@
 package dev.baton.integration.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.session.internal.line.Contender;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Paths;
 import java.util.ArrayList;
@@ -29,7 +32,7 @@ final class Outsider {
         return paths;
     }
 
-    /** Deletes one node or all, saves a node unchanged, or adds one that is not Baton's. */
+    /** Deletes one node or all, saves a node unchanged, asks holders to release, or adds one that is not Baton's. */
     void meddle(String root) {
         List<String> paths = below(root);
         if (paths.isEmpty()) {
@@ -39,7 +42,8 @@ final class Outsider {
             case 0, 1 -> ensemble.writeByHand(Op.delete(world.pick(paths)));
             case 2, 3 -> paths.forEach(path -> ensemble.writeByHand(Op.delete(path)));
             case 4 -> addForeignNode(root);
-            default -> paths.stream().filter(path -> world.chance(0.6)).forEach(this::rewrite);
+            case 5 -> paths.stream().filter(path -> world.chance(0.6)).forEach(this::rewrite);
+            default -> paths.stream().filter(path -> world.chance(0.6)).forEach(this::askToRelease);
         }
     }
 
@@ -49,6 +53,18 @@ final class Outsider {
         if (node != null) {
             ensemble.writeByHand(Op.setData(path, node.data(), node.version()));
         }
+    }
+
+    /** No node is deleted, so every promise still holds for whoever is asked. Other nodes are saved unchanged. */
+    private void askToRelease(String path) {
+        Znode node = ensemble.proposed(path);
+        boolean isCompanion = node != null && node.data().length == 0 && path.contains("/epoch/");
+        if (node == null || !(isCompanion || Contender.FORMAT.matches(node.data()))) {
+            rewrite(path);
+            return;
+        }
+        byte[] asked = (new String(node.data(), UTF_8) + "\n(asked to release)").getBytes(UTF_8);
+        ensemble.writeByHand(Op.setData(path, asked, node.version()));
     }
 
     void addForeignNode(String parent) {

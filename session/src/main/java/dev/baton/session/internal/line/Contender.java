@@ -10,8 +10,10 @@ import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.client.Lease;
 import dev.baton.session.internal.client.Session;
 import dev.baton.session.internal.recipe.LeasedGrant;
+import dev.baton.session.internal.recipe.LongHold;
 import dev.baton.session.internal.recipe.OwnNode;
 import dev.baton.session.internal.recipe.StoredFormat;
+import dev.baton.session.internal.runtime.Scope;
 import dev.baton.session.internal.runtime.Subscribers;
 import dev.baton.session.internal.wire.Errors;
 import dev.baton.session.internal.wire.Limits;
@@ -67,7 +69,7 @@ public final class Contender {
 
     private record AwaitingLease(Subscription onRenewal) implements State {}
 
-    private record Holding() implements State {}
+    private record Holding(Scope whileHolding) implements State {}
 
     private record Leaving(boolean passesBaton, boolean handsOver) implements State {}
 
@@ -309,10 +311,15 @@ public final class Contender {
             enter(new AwaitingLease(lease.whenGrantable(this::hold)));
             return;
         }
-        enter(new Holding());
+        Scope whileHolding = new Scope();
+        enter(new Holding(whileHolding));
         String what = (role == Role.TURN ? "The turn at " : "The hold on ") + path;
         grant = LeasedGrant.begin(
                 line().session(), what, node().czxid(), List.of(Op.check(node().path())), this::grantEnded);
+        if (role.isLock() || role == Role.TURN) {
+            // The first node of a parent never waited.
+            whileHolding.hold(LongHold.begin(grant, node().path(), name().sequence() == 0 ? null : data));
+        }
         if (!granted.complete(grant)) {
             grant.release();
         }
@@ -403,6 +410,8 @@ public final class Contender {
             waiting.onBlocker().close();
         } else if (state instanceof AwaitingLease awaiting) {
             awaiting.onRenewal().close();
+        } else if (state instanceof Holding holding) {
+            holding.whileHolding().reset();
         }
         if (isStaying(state) && !isStaying(next)) {
             line().leaving(this);

@@ -52,6 +52,11 @@ public final class ExclusiveNode {
         /** Someone else deleted one of its nodes. */
         void damaged();
 
+        /** An operator has written a {@link ReleaseRequest} to the companion. True if the grant has ended for that. */
+        default boolean askedToRelease() {
+            return false;
+        }
+
         void failed(BatonException cause);
 
         /** A step is refused, and is retried until it succeeds or the session ends. */
@@ -151,8 +156,14 @@ public final class ExclusiveNode {
 
     /** Begins the winner's grant, whose token is the zxid of the winning transaction. The lease must allow one. */
     public LeasedGrant grant(String what, Consumer<EndReason> onEnd) {
-        List<Op> guards =
-                List.of(Op.check(nodes.companion()), Op.check(nodes.epoch(), epochVersion), Op.check(nodes.node()));
+        return grant(what, List.of(), onEnd);
+    }
+
+    /** Begins a grant that also rests on other nodes. */
+    public LeasedGrant grant(String what, List<Op> moreGuards, Consumer<EndReason> onEnd) {
+        List<Op> guards = new ArrayList<>(
+                List.of(Op.check(nodes.companion()), Op.check(nodes.epoch(), epochVersion), Op.check(nodes.node())));
+        guards.addAll(moreGuards);
         return LeasedGrant.begin(session, what, token, guards, onEnd);
     }
 
@@ -235,6 +246,10 @@ public final class ExclusiveNode {
         session.read(watching, new Request.GetData(path, true), listener::failed, node -> {
             if (node == null || node.stat().getCzxid() != token) {
                 listener.damaged();
+            } else if (path.equals(nodes.companion())
+                    && ReleaseRequest.in(node) == ReleaseRequest.ASKED
+                    && listener.askedToRelease()) {
+                ReleaseRequest.answer(session, path, node);
             }
         });
     }

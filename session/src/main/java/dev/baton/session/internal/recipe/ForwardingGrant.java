@@ -14,6 +14,11 @@ public class ForwardingGrant implements Grant {
         this.grant = grant;
     }
 
+    /** What a recipe's grant stands for, for Baton's own tools. */
+    public static Grant unwrap(Grant shown) {
+        return shown instanceof ForwardingGrant view ? unwrap(view.grant) : shown;
+    }
+
     @Override
     public final long token() {
         return grant.token();

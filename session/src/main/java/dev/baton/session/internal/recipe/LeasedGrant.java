@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A grant that stands while its session's lease does. Recipes wrap it for their users. Thread-safe. */
 public final class LeasedGrant implements Grant, Lease.Covered {
+    private static final String ASKED = "an operator asked it to release";
+
     private final Session session;
     private final Lease lease;
     private final String what;
@@ -40,6 +42,11 @@ public final class LeasedGrant implements Grant, Lease.Covered {
     private final UsersStage<EndReason> usersView;
     private final Subscribers<Runnable> endListeners = new Subscribers<>();
     private int unsettledWrites;
+
+    /** Whether it ended on an operator's request, and whether its node is still kept for its holder to release. */
+    private volatile boolean asked;
+
+    private volatile boolean kept;
 
     private LeasedGrant(Session session, String what, long token, List<Op> guards, Consumer<EndReason> onEnd) {
         this.session = session;
@@ -94,11 +101,47 @@ public final class LeasedGrant implements Grant, Lease.Covered {
         GuardedWrite.apply(List.of(this), writes, timeout);
     }
 
-    /** Gives the grant up, unless it has been lost already. */
+    /** Gives the grant up, unless it has been lost already. After {@link #endOnRequest} it gives up the node. */
     public void release() {
         if (isValid()) {
             end(EndReason.RELEASED);
         }
+        if (kept) {
+            session.core().loop().execute(() -> {
+                if (kept) {
+                    kept = false;
+                    onEnd.accept(EndReason.NODE_DELETED);
+                }
+            });
+        }
+    }
+
+    /**
+     * Ends the grant as a deletion would, but keeps its node until {@link #release}, so that its successor waits for its
+     * work to stop. On the loop.
+     *
+     * @return whether the node is being kept; false if the grant had ended in another way
+     */
+    public boolean endOnRequest() {
+        if (isValid()) {
+            // Set first, so that a release that finds the grant ended also finds the node kept.
+            kept = true;
+            asked = true;
+            if (!end(EndReason.NODE_DELETED, ASKED, false)) {
+                kept = false;
+                asked = false;
+            }
+        }
+        return kept;
+    }
+
+    public boolean isKept() {
+        return kept;
+    }
+
+    /** Whether it has ended, but its successor waits for its holder: on request, or as a master that steps down. */
+    public boolean isAwaited() {
+        return kept || reason.get() == EndReason.RELEASED;
     }
 
     /** Releases, and waits until the grant's node is gone. */
@@ -117,22 +160,26 @@ public final class LeasedGrant implements Grant, Lease.Covered {
     /** Ends the grant at once, if it still stands. */
     @Override
     public void end(EndReason why) {
-        end(why, Errors.causeOf(why));
+        end(why, Errors.causeOf(why), true);
     }
 
-    private void end(EndReason why, @Nullable String cause) {
-        if (reason.compareAndSet(null, why)) {
+    private boolean end(EndReason why, @Nullable String cause, boolean givesUpNode) {
+        boolean first = reason.compareAndSet(null, why);
+        if (first) {
             Core core = session.core();
             core.loop().execute(() -> {
                 lease.forget(this);
                 endListeners.forEach(Runnable::run);
-                onEnd.accept(why);
+                if (givesUpNode) {
+                    onEnd.accept(why);
+                }
                 ended.complete(why);
                 if (why != EndReason.RELEASED && core.isOpen()) {
                     core.log(LeasedGrant.class).warn("{} (token {}) is lost: {}", what, token, cause);
                 }
             });
         }
+        return first;
     }
 
     /** Completes on the loop once the grant's node is gone after a release, and fails if that cannot be confirmed. */
@@ -147,7 +194,8 @@ public final class LeasedGrant implements Grant, Lease.Covered {
 
     /** The error for using this grant once it has ended. */
     public GrantLostException lost() {
-        return Errors.lost(what, requireNonNull(reason.get()));
+        EndReason why = requireNonNull(reason.get());
+        return asked ? new GrantLostException(what + " is lost: " + ASKED, why) : Errors.lost(what, why);
     }
 
     public Session session() {
@@ -160,6 +208,7 @@ public final class LeasedGrant implements Grant, Lease.Covered {
 
     /** Reports the end of the grant's {@link OwnNode}, with its cause. */
     public void nodeGone(@Nullable BatonException cause) {
+        kept = false;
         if (cause == null) {
             removed.complete(null);
             return;
@@ -169,7 +218,7 @@ public final class LeasedGrant implements Grant, Lease.Covered {
             if (cause instanceof GrantLostException lost) {
                 end(lost.reason());
             } else {
-                end(EndReason.NODE_DELETED, cause.getMessage());
+                end(EndReason.NODE_DELETED, cause.getMessage(), true);
             }
         }
         nodeStuck(new OutcomeUnknownException(
