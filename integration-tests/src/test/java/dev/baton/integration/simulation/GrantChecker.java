@@ -1,5 +1,7 @@
 package dev.baton.integration.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.baton.session.EndReason;
 import dev.baton.session.internal.wire.Paths;
 import java.util.ArrayList;
@@ -41,6 +43,9 @@ final class GrantChecker {
 
     void committed(Txn txn) {
         for (Txn.Change change : txn.changes) {
+            if (!change.deleted() && new String(change.node().data(), UTF_8).endsWith("(ended on request)")) {
+                world.count("grants ended on request");
+            }
             if (change.deleted() && change.node().owner() != 0) {
                 removals.put(change.path(), txn);
                 removals.put(
