@@ -171,6 +171,11 @@ class FastPathTest extends LockTestBase {
                 .flatMap(request -> request.paths().stream())
                 .collect(Collectors.toSet())
                 .containsAll(nodes()));
+        // By now the holder may or may not be listening for an operator, so wait until it is.
+        String held = nodes().get(0);
+        eventually(() -> link.requests().stream()
+                .anyMatch(request -> request.kind() == SeenRequest.Kind.GET_DATA
+                        && request.paths().contains(held)));
         for (int step = 0; step < 3; step++) {
             for (SessionManager session : sessions) {
                 roundTrip(session);
@@ -186,7 +191,9 @@ class FastPathTest extends LockTestBase {
         assertThat(waiters).filteredOn(Future::isDone).hasSize(1);
         assertThat(links.stream().flatMap(each -> each.requests().stream()).filter(request -> !request.isHeartbeat()))
                 .hasSize(1);
-        assertThat(link.watchEventCount() + other.watchEventCount()).isEqualTo(3);
+        // The baton's write and its delete, each seen by the holder and by its successor.
+        assertThat(link.watchEventCount()).isEqualTo(2);
+        assertThat(other.watchEventCount()).isEqualTo(2);
     }
 
     private CompletableFuture<Hold> watchingWaiter(Link link, SessionManager session) throws Exception {
