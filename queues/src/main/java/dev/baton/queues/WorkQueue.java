@@ -142,11 +142,15 @@ public interface WorkQueue<T> extends AutoCloseable {
      */
     Optional<PolledDelivery<T>> tryPoll(Duration timeout) throws InterruptedException;
 
-    /** Counts the items now in the store. */
+    /**
+     * Counts the items now in the store. It never creates the queue, and one that has not been created yet is empty.
+     *
+     * @throws IncompatibleException if the queue has been deleted since this instance used it
+     */
     QueueStats stats(Duration timeout) throws InterruptedException;
 
     /**
-     * The settings that are stored with the queue. Like any first use, this creates the queue if need be, so it also serves
+     * The settings that are stored with the queue. Like a first put or consumer, this creates the queue if need be, so it also serves
      * to fail early.
      *
      * @throws IncompatibleException if they differ from the builder's, or the store cannot support them

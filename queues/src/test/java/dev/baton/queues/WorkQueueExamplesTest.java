@@ -18,19 +18,68 @@ class WorkQueueExamplesTest extends ZooKeeperFixture {
         sent.add(mail);
     }
 
+    record Mail(String to, String text) {}
+
     @Test
-    void putAndConsume() throws Exception {
+    void json() throws Exception {
         SessionManager session = linked().session;
 
-        WorkQueue<String> jobs = WorkQueue.builder(session, "/queues/mail", Codec.utf8())
-                .maxAttempts(5)
+        WorkQueue<Mail> mail = WorkQueue.builder(session, "/queues/letters", JsonCodec.of(Mail.class))
                 .build();
-        jobs.put("hello", timeout);
-        QueueConsumer consumer = jobs.consume(4, delivery -> send(delivery.item()));
+        mail.put(new Mail("ada@example.com", "Welcome"), PutOptions.NONE.withHeader("tenant", "7"), timeout);
 
-        awaitEmpty(jobs);
-        consumer.close();
-        assertThat(sent).containsExactly("hello");
+        assertThat(mail.poll(timeout).orElseThrow().item()).isEqualTo(new Mail("ada@example.com", "Welcome"));
+    }
+
+    @Test
+    void deduplicationAndPriorities() throws Exception {
+        SessionManager session = linked().session;
+
+        WorkQueue<String> mail = WorkQueue.builder(session, "/queues/welcome", Codec.utf8())
+                .priorities(3)
+                .deduplicationWindow(Duration.ofMinutes(5))
+                .build();
+        PutOptions options = PutOptions.NONE.withPriority(2).withDeduplicationId("welcome-17");
+        String id = mail.put("hi", options, timeout);
+        PutResult again = mail.putIfAbsent("hi", options, timeout); // isRepeat(), with the same id
+
+        assertThat(again).isEqualTo(new PutResult(id, true));
+    }
+
+    private int post(String mail) {
+        return mail.equals("busy") ? 429 : 404;
+    }
+
+    @Test
+    void handlerDecides() throws Exception {
+        WorkQueue<String> jobs = queue();
+        jobs.putAll(List.of("busy", "unknown"), timeout);
+
+        jobs.consume(4, delivery -> {
+            int status = post(delivery.item());
+            if (status == 429) {
+                throw new RetryLaterException(Duration.ofSeconds(30));
+            } else if (status == 404) {
+                throw new DoNotRetryException("No such user");
+            }
+        });
+
+        assertCounts(jobs, 0, 0, 1, 1);
+    }
+
+    @Test
+    void control() throws Exception {
+        WorkQueue<String> jobs = queue();
+        jobs.put("hello", timeout);
+
+        QueueControl control = jobs.control();
+        control.pause(timeout);
+        List<QueuedItem> next = control.peek(ItemState.READY, 10, timeout);
+        control.updateSettings(SettingsUpdate.NONE.withMaxAttempts(20), timeout);
+        control.resume(timeout);
+
+        assertThat(next).hasSize(1);
+        assertThat(jobs.settings(timeout).maxAttempts()).isEqualTo(20);
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.baton.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.testkit.LocalZooKeeper;
+import io.lettuce.core.KillArgs;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.StatefulRedisConnection;
@@ -32,13 +33,16 @@ final class LocalRedis implements AutoCloseable {
     private volatile Process process;
     private StatefulRedisConnection<String, String> admin;
 
-    /** The options are lines of a configuration file. */
+    /** The options are lines of a configuration file. If they start with a sentinel's, it is one. */
     LocalRedis(Path parent, String... options) throws IOException {
         requireRedis();
         directory = Files.createTempDirectory(parent, "redis");
         Path config = directory.resolve("redis.conf");
         Files.writeString(config, "bind 127.0.0.1\nport " + port + "\nsave \"\"\n" + String.join("\n", options) + "\n");
         Collections.addAll(command, "redis-server", config.toString());
+        if (options.length > 0 && options[0].startsWith("sentinel ")) {
+            command.add("--sentinel");
+        }
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(() -> Optional.ofNullable(process).ifPresent(Process::destroyForcibly)));
         start();
@@ -61,7 +65,7 @@ final class LocalRedis implements AutoCloseable {
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();
-        until(() -> assertThat(Files.readString(log)).contains("Ready to accept connections"));
+        until(() -> assertThat(Files.readString(log)).containsAnyOf("Ready to accept connections", "+monitor"));
     }
 
     static void until(ThrowingRunnable assertion) {
@@ -81,6 +85,13 @@ final class LocalRedis implements AutoCloseable {
             admin = ADMINS.connect(RedisURI.create(uri()));
         }
         return admin.sync();
+    }
+
+    /** Makes a replica miss its master's writes from now on. Both go on answering clients. */
+    void stopReplicating() {
+        admin().configSet("masterauth", "wrong");
+        admin().clientKill(KillArgs.Builder.typeMaster());
+        until(() -> assertThat(admin().info("replication")).contains("master_link_status:down"));
     }
 
     /** With SIGKILL. */

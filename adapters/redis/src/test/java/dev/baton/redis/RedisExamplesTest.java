@@ -8,7 +8,9 @@ import dev.baton.queues.Codec;
 import dev.baton.queues.QueueConsumer;
 import dev.baton.queues.WorkQueue;
 import dev.baton.redis.internal.Keys;
+import dev.baton.session.ClosedException;
 import dev.baton.session.IncompatibleException;
+import dev.baton.testkit.LocalZooKeeper;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -26,6 +28,17 @@ class RedisExamplesTest {
 
     private void send(String mail) {
         sent.complete(mail);
+    }
+
+    @Test
+    void storeBehindSentinelsIsBuiltWithoutConnecting() {
+        String sentinels = "redis://127.0.0.1:" + LocalZooKeeper.freePort();
+
+        RedisStore redis =
+                RedisStore.sentinel("mymaster", sentinels).waitForReplicas(1).build();
+
+        redis.close();
+        assertThatThrownBy(() -> redis.workQueue("jobs", Codec.utf8())).isInstanceOf(ClosedException.class);
     }
 
     @Test

@@ -15,9 +15,6 @@ import dev.baton.queues.QueueConsumer;
 import dev.baton.queues.QueueFullException;
 import dev.baton.queues.QueueStats;
 import dev.baton.queues.WorkQueue;
-import dev.baton.queues.contract.QueueClient;
-import dev.baton.queues.contract.QueueFixture;
-import dev.baton.redis.internal.Keys;
 import dev.baton.redis.internal.Script;
 import dev.baton.session.ClosedException;
 import dev.baton.session.DeadlineExceededException;
@@ -25,16 +22,13 @@ import dev.baton.session.GrantLostException;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.LimitExceededException;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -42,41 +36,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.AfterEachCallback;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 
-/** Each test has a server of its own to mistreat. */
-@Execution(ExecutionMode.CONCURRENT)
-class RedisFaultTest extends QueueFixture {
-    private static final String STREAM = new Keys("jobs").ofPartition(0, 1).get(0);
-
-    private LocalRedis redis;
-    private Duration claimTimeout = Duration.ofMinutes(10);
-
-    @BeforeEach
-    void start(@TempDir Path directory) throws IOException {
-        redis = new LocalRedis(directory);
-    }
-
-    /** Runs after the clients have been closed. */
-    @RegisterExtension
-    final AfterEachCallback stop = context -> Optional.ofNullable(this.redis).ifPresent(LocalRedis::close);
-
-    @Override
-    protected QueueClient connect(MeterRegistry registry) {
-        return new ProxiedClient(
-                RedisStore.server(redis.uri()).claimTimeout(claimTimeout).meterRegistry(registry), "jobs");
-    }
-
-    private ProxiedClient proxied() {
-        return (ProxiedClient) client();
-    }
-
+/** Puts, claims and outcomes when replies are lost, and when the server fails. */
+class RedisFaultTest extends OnOwnServer {
     /** Sends a request again on a new connection, as one that was long held up in the network would arrive. */
     private void replay(String request) throws IOException {
         try (Socket socket = new Socket(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), redis.port)) {
@@ -287,6 +250,7 @@ class RedisFaultTest extends QueueFixture {
     @Test
     void foreignEntryStopsTheConsumerAndIsLeftAlone() throws Exception {
         WorkQueue<String> queue = queue();
+        queue.settings(LONG);
         queue.stats(LONG);
         String id = redis.admin().xadd(STREAM, "item", "from a later version");
         queue.put("ours", LONG);

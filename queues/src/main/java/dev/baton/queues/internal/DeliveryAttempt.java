@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One try at handling a claimed item, from when users' code gets it until it has an outcome.
  */
-class DeliveryAttempt<T> implements Delivery<T> {
+public class DeliveryAttempt<T> implements Delivery<T> {
     final ClaimedItem claimed;
     final long startedAt;
     /** Set on the loop, by whichever comes first of its outcome and its time limit. */
@@ -25,6 +25,11 @@ class DeliveryAttempt<T> implements Delivery<T> {
         this.claimed = claimed;
         this.item = item;
         this.startedAt = startedAt;
+    }
+
+    /** The engine's claim behind a delivery that a queue made. */
+    public static ClaimedItem claimOf(Delivery<?> delivery) {
+        return ((DeliveryAttempt<?>) delivery).claimed;
     }
 
     /** Lets {@link #interrupt} reach the calling thread. */

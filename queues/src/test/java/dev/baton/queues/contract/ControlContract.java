@@ -266,6 +266,17 @@ public abstract class ControlContract extends QueueFixture {
     }
 
     @Test
+    void lookingAtAQueueThatIsNotThereCreatesNothing() throws Exception {
+        WorkQueue<String> queue = queue();
+        assertCounts(queue, 0, 0, 0, 0);
+        assertThat(peek(queue, ItemState.READY)).isEmpty();
+        assertThat(queue.control().consumers(LONG)).isEmpty();
+
+        queue(options -> options.partitions(2)).put("first", LONG);
+        assertCounts(queue, 1, 0, 0, 0);
+    }
+
+    @Test
     void closedInstanceRefusesControl() {
         WorkQueue<String> queue = queue();
         QueueControl control = queue.control();

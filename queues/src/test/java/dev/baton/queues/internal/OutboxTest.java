@@ -2,13 +2,17 @@ package dev.baton.queues.internal;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.queues.PutOptions;
+import dev.baton.session.LimitExceededException;
 import dev.baton.session.internal.runtime.CallbackPool;
 import dev.baton.session.internal.runtime.SerialLoop;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -52,6 +56,22 @@ class OutboxTest {
 
         assertThat(take()).isEmpty();
         assertThat(outbox.rest()).isTrue();
+    }
+
+    @Test
+    void storedPutsStayCountedUntilASlowExecutorHasCompletedThem() {
+        List<Runnable> held = new ArrayList<>();
+        Outbox slow = new Outbox(
+                new QueueRuntime(loop, held::add, new Random(1), null, null), "/q", () -> {}, n -> {}, () -> {});
+        Runnable putAMebibyte = () -> {
+            slow.addAsync(Put.of(new byte[1 << 20], PutOptions.NONE, 0, true));
+            slow.stored(slow.take(1, Long.MAX_VALUE, 0));
+        };
+        IntStream.range(0, 32).forEach(n -> putAMebibyte.run());
+
+        assertThatThrownBy(putAMebibyte::run).isInstanceOf(LimitExceededException.class);
+        held.forEach(Runnable::run);
+        putAMebibyte.run();
     }
 
     private CompletableFuture<String> putAsync() {

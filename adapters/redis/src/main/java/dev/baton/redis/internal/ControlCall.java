@@ -42,9 +42,9 @@ final class ControlCall {
         return step(() -> partition.runWithReceipt(script, name, List.of(arguments)));
     }
 
-    /** Opens the queue, and takes one partition after another, each with what those before it gave. */
+    /** Takes one partition after another, each with what those before it gave. */
     <R> CompletableFuture<R> fold(R start, BiFunction<R, Partition, CompletableFuture<R>> next) {
-        return step(opener::tryOpen).thenCompose(partitions -> {
+        return step(opener::tryFind).thenCompose(partitions -> {
             CompletableFuture<R> chain = completedFuture(start);
             for (Partition partition : partitions) {
                 chain = chain.thenCompose(soFar -> next.apply(soFar, partition));
@@ -53,9 +53,9 @@ final class ControlCall {
         });
     }
 
-    /** Opens the queue, and asks all its partitions at once. One that says yes settles it, even if another is down. */
+    /** Asks all partitions at once. One that says yes settles it, even if another is down. */
     CompletableFuture<Boolean> any(Function<Partition, CompletableFuture<Boolean>> ask) {
-        return step(opener::tryOpen).thenCompose(partitions -> {
+        return step(opener::tryFind).thenCompose(partitions -> {
             CompletableFuture<Boolean> answer = new CompletableFuture<>();
             List<CompletableFuture<Boolean>> each = partitions.stream()
                     .map(partition -> ask.apply(partition).thenApply(yes -> yes && answer.complete(true)))

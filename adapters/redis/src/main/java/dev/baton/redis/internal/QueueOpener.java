@@ -69,14 +69,29 @@ final class QueueOpener {
         if (!partitions.isEmpty()) {
             return CompletableFuture.completedFuture(partitions);
         }
-        return readSettings(true).thenApply(settings -> {
-            if (partitions.isEmpty()) {
-                partitions = IntStream.range(0, settings.partitions().orElse(1))
-                        .mapToObj(index -> new Partition(scripts, this, index))
-                        .toList();
-            }
-            return partitions;
+        return readSettings(false).thenApply(this::partitionsOf);
+    }
+
+    /** As {@link #tryOpen}, for a call that has no reason to create the queue. One that is not there has no partitions. */
+    CompletableFuture<List<Partition>> tryFind() {
+        if (known.latest() != null || options.mustExist()) {
+            return tryOpen();
+        }
+        return run(Script.SETTINGS, List.of(0)).thenApply(reply -> {
+            Standing standing = Standing.valueOf(reply.text(0));
+            return standing == Standing.MISSING || standing == Standing.DELETED
+                    ? List.of()
+                    : partitionsOf(adopt(reply, true));
         });
+    }
+
+    private List<Partition> partitionsOf(Settings settings) {
+        if (partitions.isEmpty()) {
+            partitions = IntStream.range(0, settings.partitions().orElse(1))
+                    .mapToObj(index -> new Partition(scripts, this, index))
+                    .toList();
+        }
+        return partitions;
     }
 
     /** Repeats the call after each transient failure, until the queue is closed. */
@@ -103,13 +118,13 @@ final class QueueOpener {
             return CompletableFuture.failedFuture(e);
         }
         return run(Script.SETTINGS, arguments).thenApply(reply -> {
-            check(Standing.valueOf(reply.text(0)), first);
-            checked(known.adopt(reply.bytes(1)));
+            adopt(reply, first);
             return reply.bytes(1);
         });
     }
 
-    private void check(Standing standing, boolean first) {
+    private Settings adopt(ScriptReply reply, boolean first) {
+        Standing standing = Standing.valueOf(reply.text(0));
         String path = options.path();
         if (standing == Standing.DELETING) {
             throw new IncompatibleException(
@@ -121,6 +136,7 @@ final class QueueOpener {
         } else if (standing == Standing.MADE && !first) {
             LOG.warn("The queue at {} was gone, and has been made again with {}", path, settings());
         }
+        return checked(known.adopt(reply.bytes(1)));
     }
 
     /** One try at a script on the keys of the whole queue. */

@@ -92,7 +92,9 @@ final class RedisControl implements EngineControl {
     @Override
     public CompletableFuture<?> setPaused(boolean paused) {
         return start(call -> paused
-                ? refuseOldConsumers(call, "a pause").thenCompose(none -> announce(call, "pause"))
+                ? call.step(opener::tryOpen)
+                        .thenCompose(open -> refuseOldConsumers(call, "a pause"))
+                        .thenCompose(none -> announce(call, "pause"))
                 : announce(call, "resume"));
     }
 

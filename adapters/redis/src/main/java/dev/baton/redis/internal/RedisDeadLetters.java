@@ -138,7 +138,7 @@ final class RedisDeadLetters extends EngineDeadLetters<RedisDeadLetters.Entry> {
 
     private List<Partition> partitions(Deadline deadline) throws InterruptedException {
         store.scripts.checkOpen();
-        return ask(opener::tryOpen, deadline);
+        return ask(opener::tryFind, deadline);
     }
 
     private <R> R ask(Supplier<CompletableFuture<R>> call, Deadline deadline) throws InterruptedException {

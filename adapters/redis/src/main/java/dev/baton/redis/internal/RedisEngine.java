@@ -43,7 +43,7 @@ final class RedisEngine implements Engine {
         this.deadLetters = new RedisDeadLetters(store, opener, outbox, options.path());
         this.control = new RedisControl(store, opener, options.path());
         this.settings = new SharedRead<>(() -> opener.retrying(() -> opener.readSettings(false)));
-        this.stats = new SharedRead<>(() -> opener.open().thenCompose(this::count));
+        this.stats = new SharedRead<>(() -> opener.retrying(opener::tryFind).thenCompose(this::count));
     }
 
     @Override
