@@ -39,7 +39,7 @@ class ArchitectureTest {
         REDIS("adapters/redis", "redis|queues|session"),
         SPRING("adapters/spring-boot", "spring|locks|queues|election|schedules|shards|registry|session|redis|testkit"),
         TESTKIT_RECIPES("testkit-recipes", "testkit|queues|schedules|shards|session|spring"),
-        CLI("cli", "cli|locks|queues|election|schedules|shards|registry|session|testkit");
+        CLI("cli", "cli|locks|queues|redis|election|schedules|shards|registry|session|testkit");
 
         private final String directory;
         private final String allowed;

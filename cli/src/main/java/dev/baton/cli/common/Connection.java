@@ -1,5 +1,6 @@
 package dev.baton.cli.common;
 
+import dev.baton.redis.RedisStore;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.SessionManager;
 import dev.baton.session.Tls;
@@ -123,6 +124,26 @@ public final class Connection {
                     own == null ? stores : stores.withKeyStore(own, secrets.get(Credentials.Key.KEY_STORE_PASSWORD)));
         }
         return builder;
+    }
+
+    /** Gives Redis its own login and, over TLS, the same stores. ZooKeeper's login is never sent there. */
+    public void secure(RedisStore.Builder redis, boolean overTls) {
+        Credentials secrets = new Credentials(environment, file(credentialsFile, "CREDENTIALS"));
+        String user = secrets.get(Credentials.Key.REDIS_USER);
+        String password = secrets.get(Credentials.Key.REDIS_PASSWORD);
+        if (!user.isEmpty()) {
+            redis.credentials(user, password);
+        } else if (!password.isEmpty()) {
+            redis.password(password);
+        }
+        if (overTls) {
+            Optional.ofNullable(file(trustStore, "TRUST_STORE"))
+                    .ifPresent(file -> redis.trustStore(file, secrets.get(Credentials.Key.TRUST_STORE_PASSWORD)));
+            Optional.ofNullable(file(keyStore, "KEY_STORE"))
+                    .ifPresent(file -> redis.keyStore(file, secrets.get(Credentials.Key.KEY_STORE_PASSWORD)));
+        } else if (tls || trustStore != null || keyStore != null) {
+            throw Failure.usage("For TLS to Redis, start the URI with rediss://");
+        }
     }
 
     /** The options that lead a child process, with this one's environment, to the same servers under the same login. */

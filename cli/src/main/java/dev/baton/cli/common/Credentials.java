@@ -24,7 +24,9 @@ final class Credentials {
         USER,
         PASSWORD,
         TRUST_STORE_PASSWORD,
-        KEY_STORE_PASSWORD
+        KEY_STORE_PASSWORD,
+        REDIS_USER,
+        REDIS_PASSWORD
     }
 
     private static final int LARGEST_FILE = 64 << 10;
@@ -80,8 +82,10 @@ final class Credentials {
             Key key = Arrays.stream(Key.values())
                     .filter(each -> each.name().equalsIgnoreCase(name))
                     .findAny()
-                    .orElseThrow(() -> Failure.usage(where + " is not understood. Write user=..., password=...,"
-                            + " trust-store-password=... or key-store-password=..."));
+                    .orElseThrow(
+                            () -> Failure.usage(
+                                    where + " is not understood. Write user=..., password=...,"
+                                            + " trust-store-password=..., key-store-password=..., redis-user=... or redis-password=..."));
             String value = line.group(2).strip();
             Matcher quoted = QUOTED.matcher(value);
             if (!quoted.matches() && COMMENT.matcher(line.group(2)).matches()) {

@@ -10,10 +10,14 @@ public class NodePath implements ITypeConverter<String> {
     @Override
     public String convert(String typed) {
         try {
-            return Paths.checked(typed.strip().replaceFirst("(?<=.)/+$", ""));
+            return Paths.checked(tidied(typed));
         } catch (InvalidInputException e) {
             throw new TypeConversionException(e.getMessage());
         }
+    }
+
+    public static String tidied(String typed) {
+        return typed.strip().replaceFirst("(?<=.)/+$", "");
     }
 
     /** Also takes the root, where no recipe can live but a search can start. */

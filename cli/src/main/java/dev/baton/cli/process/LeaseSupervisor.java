@@ -25,11 +25,18 @@ public final class LeaseSupervisor {
     private final Duration killAt;
 
     public LeaseSupervisor(SessionManager session, Supplier<Duration> timeLeft) {
-        Duration granted =
-                Duration.ofMillis(session.curator().getZookeeperClient().getLastNegotiatedSessionTimeoutMs());
+        this(timeoutOf(session), timeLeft);
+    }
+
+    /** For a lease of any length. */
+    public LeaseSupervisor(Duration granted, Supplier<Duration> timeLeft) {
         this.timeLeft = timeLeft;
         this.killAt = granted.dividedBy(20);
         this.terminateAt = killAt.multipliedBy(3);
+    }
+
+    private static Duration timeoutOf(SessionManager session) {
+        return Duration.ofMillis(session.curator().getZookeeperClient().getLastNegotiatedSessionTimeoutMs());
     }
 
     /** As {@link #supervise(ProcessTree)}, but a command whose grant ends on request gets SIGTERM and time to stop. */

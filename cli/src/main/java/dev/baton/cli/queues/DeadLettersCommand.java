@@ -36,6 +36,8 @@ final class DeadLettersCommand {
     record Letter(
             String id,
             @Nullable String key,
+            int priority,
+            Map<String, String> headers,
             String item,
             String itemBase64,
             int attempts,
@@ -46,6 +48,8 @@ final class DeadLettersCommand {
             return new Letter(
                     letter.id(),
                     letter.key().orElse(null),
+                    letter.priority(),
+                    letter.headers(),
                     new String(letter.bytes(), UTF_8),
                     Base64.getEncoder().encodeToString(letter.bytes()),
                     letter.attempts(),

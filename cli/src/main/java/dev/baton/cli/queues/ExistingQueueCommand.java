@@ -1,14 +1,10 @@
 package dev.baton.cli.queues;
 
-import dev.baton.cli.common.Connection;
 import dev.baton.cli.common.Exit;
 import dev.baton.cli.common.Failure;
-import dev.baton.cli.common.NodePath;
 import dev.baton.cli.common.OutputFormat;
-import dev.baton.queues.Codec;
 import dev.baton.queues.WorkQueue;
 import dev.baton.session.InvalidInputException;
-import dev.baton.session.SessionManager;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Mixin;
@@ -16,14 +12,18 @@ import picocli.CommandLine.Parameters;
 
 /** A command that looks at or tidies a queue. A mistyped path is an error, and creates nothing. */
 abstract class ExistingQueueCommand implements Callable<Integer> {
-    @Parameters(index = "0", paramLabel = "PATH", converter = NodePath.class, description = "The queue's path.")
+    @Parameters(
+            index = "0",
+            paramLabel = "PATH",
+            converter = StoreOptions.TypedPath.class,
+            description = "The queue's path.")
     String path = "";
 
     @Mixin
     OutputFormat format = new OutputFormat();
 
     @Mixin
-    Connection connection = new Connection();
+    StoreOptions where = new StoreOptions();
 
     /** Refuses bad arguments before anything is connected. */
     void check() {}
@@ -33,14 +33,14 @@ abstract class ExistingQueueCommand implements Callable<Integer> {
     @Override
     public final Integer call() throws InterruptedException {
         check();
-        try (SessionManager session = connection.open();
-                WorkQueue<byte[]> queue = WorkQueue.builder(session, path, Codec.bytes())
-                        .mustExist()
-                        .build()) {
-            run(queue, connection.requestTimeout);
+        try (QueueStore store = where.open(path);
+                WorkQueue<byte[]> queue = store.builder(path).mustExist().build()) {
+            run(queue, where.connection.requestTimeout);
             return Exit.OK;
         } catch (InvalidInputException e) {
-            throw Failure.of(e).then("'baton status' lists what there is");
+            boolean listed =
+                    where.redis == null && String.valueOf(e.getMessage()).startsWith("There is no work queue");
+            throw listed ? Failure.of(e).then("'baton status' lists what there is") : e;
         }
     }
 }

@@ -1,8 +1,6 @@
 package dev.baton.cli.queues;
 
-import dev.baton.queues.Codec;
 import dev.baton.queues.WorkQueue;
-import dev.baton.session.SessionManager;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -20,6 +18,17 @@ final class NewQueueOptions {
             description = "New queue: keep each key's items in order, in N partitions.")
     @Nullable
     Integer partitions;
+
+    @Option(names = "--priorities", paramLabel = "N", description = "New queue: have N levels of priority, up to 10.")
+    @Nullable
+    Integer priorities;
+
+    @Option(
+            names = "--deduplication-window",
+            paramLabel = "TIME",
+            description = "New queue: remember de-duplication ids for this long.")
+    @Nullable
+    Duration deduplicationWindow;
 
     @Option(names = "--capacity", paramLabel = "N", description = "New queue: hold at most N items.")
     @Nullable
@@ -39,9 +48,11 @@ final class NewQueueOptions {
     @Nullable
     Duration backoff;
 
-    WorkQueue.Builder<byte[]> builder(SessionManager session, String path) {
-        WorkQueue.Builder<byte[]> builder = WorkQueue.builder(session, path, Codec.bytes());
+    WorkQueue.Builder<byte[]> builder(QueueStore store, String path) {
+        WorkQueue.Builder<byte[]> builder = store.builder(path);
         Optional.ofNullable(partitions).ifPresent(builder::partitions);
+        Optional.ofNullable(priorities).ifPresent(builder::priorities);
+        Optional.ofNullable(deduplicationWindow).ifPresent(builder::deduplicationWindow);
         Optional.ofNullable(capacity).ifPresent(builder::capacity);
         Optional.ofNullable(maxAttempts).ifPresent(builder::maxAttempts);
         if (backoff != null) {

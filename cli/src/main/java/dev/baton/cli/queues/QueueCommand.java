@@ -6,8 +6,21 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "queue",
-        description = "Fill, work off and inspect a durable work queue.",
-        subcommands = {QueuePutCommand.class, QueueWorkCommand.class, QueueCommand.Stats.class, DeadLettersCommand.class
+        description = "Fill, work off, inspect and control a durable work queue.",
+        subcommands = {
+            QueuePutCommand.class,
+            QueueWorkCommand.class,
+            QueueCommand.Stats.class,
+            PeekCommand.class,
+            ControlCommands.Consumers.class,
+            ControlCommands.Pause.class,
+            ControlCommands.Resume.class,
+            SettingsCommand.class,
+            RemovalCommands.Cancel.class,
+            RemovalCommands.Remove.class,
+            RemovalCommands.Purge.class,
+            RemovalCommands.Delete.class,
+            DeadLettersCommand.class
         },
         footer = {
             "%nExamples:",

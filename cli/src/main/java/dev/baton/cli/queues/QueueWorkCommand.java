@@ -1,9 +1,8 @@
 package dev.baton.cli.queues;
 
-import dev.baton.cli.common.Connection;
 import dev.baton.cli.common.Exit;
 import dev.baton.cli.common.Failure;
-import dev.baton.cli.common.NodePath;
+import dev.baton.cli.common.JsonOutput;
 import dev.baton.cli.common.Signals;
 import dev.baton.cli.common.Terminal;
 import dev.baton.cli.process.FailedAttempt;
@@ -11,23 +10,28 @@ import dev.baton.cli.process.LeaseSupervisor;
 import dev.baton.cli.process.ProcessTree;
 import dev.baton.cli.process.UserCommand;
 import dev.baton.queues.Delivery;
+import dev.baton.queues.DoNotRetryException;
+import dev.baton.queues.PutOptions;
 import dev.baton.queues.QueueConsumer;
 import dev.baton.queues.RetryLaterException;
 import dev.baton.queues.WorkQueue;
-import dev.baton.session.SessionManager;
-import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.runtime.Deadline;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -47,7 +51,11 @@ final class QueueWorkCommand implements Callable<Integer> {
     private static final Duration EMPTY_CHECK = Duration.ofMillis(250);
     private static final Duration LEASE_CHECK = Duration.ofMillis(20);
 
-    @Parameters(index = "0", paramLabel = "PATH", converter = NodePath.class, description = "The queue's path.")
+    @Parameters(
+            index = "0",
+            paramLabel = "PATH",
+            converter = StoreOptions.TypedPath.class,
+            description = "The queue's path.")
     String path = "";
 
     @Parameters(
@@ -55,7 +63,7 @@ final class QueueWorkCommand implements Callable<Integer> {
             arity = "1..*",
             paramLabel = "COMMAND",
             description =
-                    "What to run, with the item on standard input, and BATON_ITEM_ID, BATON_ATTEMPT and BATON_ITEM_KEY set.")
+                    "What to run, with the item on standard input, and BATON_ATTEMPT and BATON_ITEM_ID, _KEY, _PRIORITY and _HEADERS set.")
     List<String> words = new ArrayList<>();
 
     @Option(names = "--until-empty", description = "Exit once nothing is ready, in flight or delayed.")
@@ -74,11 +82,25 @@ final class QueueWorkCommand implements Callable<Integer> {
     @Nullable
     Duration handlingLimit;
 
+    @Option(
+            names = "--do-not-retry-on",
+            paramLabel = "CODE",
+            split = ",",
+            description = "Exit codes that make the item a dead letter at once.")
+    Set<Integer> finalCodes = new HashSet<>();
+
+    @Option(
+            names = "--retry-later-on",
+            paramLabel = "CODE=TIME",
+            split = ",",
+            description = "Exit codes that bring the item back after a time, with no attempt used, such as 75=30s.")
+    Map<Integer, Duration> waits = new HashMap<>();
+
     @Mixin
     NewQueueOptions settings = new NewQueueOptions();
 
     @Mixin
-    Connection connection = new Connection();
+    StoreOptions where = new StoreOptions();
 
     private final AtomicInteger running = new AtomicInteger();
     private final CompletableFuture<QueueConsumer> started = new CompletableFuture<>();
@@ -87,27 +109,39 @@ final class QueueWorkCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException, ExecutionException {
         UserCommand command = UserCommand.checked(words);
-        try (SessionManager session = connection.open()) {
-            WorkQueue.Builder<byte[]> builder = settings.builder(session, path);
+        checkExitCodes();
+        try (QueueStore store = where.open(path)) {
+            WorkQueue.Builder<byte[]> builder = settings.builder(store, path);
             Optional.ofNullable(handlingLimit).ifPresent(builder::handlingLimit);
             try (WorkQueue<byte[]> queue = builder.build()) {
-                queue.settings(connection.requestTimeout);
-                work(session, queue, command);
+                queue.settings(where.connection.requestTimeout);
+                work(store, queue, command);
             }
         }
         return Exit.OK;
     }
 
-    private void work(SessionManager session, WorkQueue<byte[]> queue, UserCommand command)
+    private void checkExitCodes() {
+        if (Stream.concat(finalCodes.stream(), waits.keySet().stream()).anyMatch(code -> code < 1 || code > 255)) {
+            throw Failure.usage("--do-not-retry-on and --retry-later-on take exit codes from 1 to 255");
+        } else if (!Collections.disjoint(finalCodes, waits.keySet())) {
+            throw Failure.usage(
+                    "An exit code is given to both --do-not-retry-on and --retry-later-on. Keep one of the two");
+        }
+        // Refuses a wait that is too long.
+        waits.values().forEach(PutOptions::ofDelay);
+    }
+
+    private void work(QueueStore store, WorkQueue<byte[]> queue, UserCommand command)
             throws InterruptedException, ExecutionException {
-        QueueConsumer consumer = queue.consume(concurrency, delivery -> handle(session, command, delivery));
+        QueueConsumer consumer = queue.consume(concurrency, delivery -> handle(store, command, delivery));
         started.complete(consumer);
         CompletableFuture<?> stopped =
                 CompletableFuture.anyOf(consumer.whenStopped().toCompletableFuture(), cannotGoOn);
         try {
             while (!Deadline.after(EMPTY_CHECK).await(stopped)) {
                 boolean mayExit = untilEmpty && running.get() == 0;
-                if (mayExit && queue.stats(connection.requestTimeout).isEmpty()) {
+                if (mayExit && queue.stats(where.connection.requestTimeout).isEmpty()) {
                     return;
                 }
             }
@@ -121,15 +155,16 @@ final class QueueWorkCommand implements Callable<Integer> {
         }
     }
 
-    private void handle(SessionManager session, UserCommand command, Delivery<byte[]> delivery)
-            throws InterruptedException {
+    private void handle(QueueStore store, UserCommand command, Delivery<byte[]> delivery) throws InterruptedException {
         Map<String, String> variables = Map.of(
                 "BATON_ITEM_ID", delivery.id(),
                 "BATON_ATTEMPT", Integer.toString(delivery.attempt()),
-                "BATON_ITEM_KEY", delivery.key().orElse(""));
+                "BATON_ITEM_KEY", delivery.key().orElse(""),
+                "BATON_ITEM_PRIORITY", Integer.toString(delivery.priority()),
+                "BATON_ITEM_HEADERS", JsonOutput.of(delivery.headers()));
         String attempt = "Attempt " + delivery.attempt() + " at item " + delivery.id();
         OptionalInt exitCode = OptionalInt.empty();
-        LeaseSupervisor supervisor = new LeaseSupervisor(session, () -> timeLeft(session, delivery));
+        LeaseSupervisor supervisor = store.supervisorOf(delivery);
         // An item that was claimed ahead waits for the lease to be renewed, or to lapse.
         while (!supervisor.mayRun()) {
             if (!delivery.isValid()) {
@@ -156,9 +191,17 @@ final class QueueWorkCommand implements Callable<Integer> {
         } finally {
             running.decrementAndGet();
         }
-        if (exitCode.orElse(-1) != 0) {
+        int code = exitCode.orElse(-1);
+        Duration wait = waits.get(code);
+        if (wait != null) {
+            throw new RetryLaterException(wait);
+        } else if (finalCodes.contains(code)) {
+            String how = words.get(0) + " exited with " + code;
+            Terminal.warn(attempt + " failed for good: " + how);
+            throw new FinalFailure(how);
+        } else if (code != 0) {
             String stopped = delivery.isValid()
-                    ? " was stopped, because ZooKeeper was out of reach"
+                    ? " was stopped, because " + store.name() + " was out of reach"
                     : " was killed, because the item was taken back";
             throw failed(
                     attempt, words.get(0) + (exitCode.isPresent() ? " exited with " + exitCode.getAsInt() : stopped));
@@ -170,10 +213,19 @@ final class QueueWorkCommand implements Callable<Integer> {
         return new FailedAttempt(how);
     }
 
-    /** A claim rests on the session's lease. */
-    private static Duration timeLeft(SessionManager session, Delivery<?> delivery) {
-        return delivery.isValid()
-                ? Duration.ofNanos(Core.of(session).session().lease().nanosLeft())
-                : Duration.ZERO;
+    /** As {@link FailedAttempt}, with no retry. */
+    private static final class FinalFailure extends DoNotRetryException {
+        private static final long serialVersionUID = 1L;
+
+        FinalFailure(String how) {
+            super(how);
+            setStackTrace(new StackTraceElement[0]);
+        }
+
+        @Override
+        @SuppressWarnings("OverrideThrowableToString") // The class's name would mean nothing to an operator.
+        public String toString() {
+            return String.valueOf(getMessage());
+        }
     }
 }
