@@ -199,6 +199,18 @@ tests:
               summary: "The queue /p has dead letters."
   - interval: 1m
     input_series:
+      - series: 'baton_queue_paused{application="shop",path="/p"}'
+        values: '1x10 0x5 1x40'
+    alert_rule_test:
+      - {alertname: BatonQueuePaused, eval_time: 40m, exp_alerts: []}
+      - alertname: BatonQueuePaused
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {application: shop, path: /p, severity: warning}
+            exp_annotations:
+              summary: "The queue /p has been paused for 30 minutes."
+  - interval: 1m
+    input_series:
       - series: 'baton_registry_staleness_seconds{application="shop",path="/p"}'
         values: '0 0 60+60x30'
     alert_rule_test:

@@ -82,6 +82,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Items have been waiting in {{ $labels.path }} for over 5 minutes."
+      - alert: BatonQueuePaused
+        expr: max by (application, path) (baton_queue_paused) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "The queue {{ $labels.path }} has been paused for 30 minutes."
       - alert: BatonDeadLetters
         expr: max by (application, path) (baton_queue_items{state="dead"}) > 0
         for: 1m
