@@ -23,8 +23,6 @@ import java.util.function.Consumer;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One uniquely named ephemeral node, from its creation to its confirmed removal. Whatever replies are lost and whenever
@@ -36,8 +34,6 @@ import org.slf4j.LoggerFactory;
  * </pre>
  */
 public final class OwnNode {
-    private static final Logger LOG = LoggerFactory.getLogger(OwnNode.class);
-
     /** Most holds are over sooner than this, and so cost neither the watch's request nor its event. */
     private static final long WATCH_DELAY = TimeUnit.MILLISECONDS.toNanos(20);
 
@@ -390,7 +386,7 @@ public final class OwnNode {
         } else if (state instanceof Standing) {
             // It cannot be watched, so nothing may rest on it. Its holder must hear that before a successor can.
             finish(error);
-            session.retrying(Request.write(Op.delete(path)), result -> {});
+            session.cleanUp(Request.write(Op.delete(path)));
         } else if (!(state instanceof Removing)) {
             finish(error);
         }
@@ -440,7 +436,9 @@ public final class OwnNode {
         if (deleteRetry == null) {
             deleteRetry = session.core().newRetry(Backoff.REPAIR);
             held.add(deleteRetry);
-            LOG.warn("{}; it blocks others until a retry succeeds or the session ends", why.getMessage());
+            session.core()
+                    .log(OwnNode.class)
+                    .warn("{}; it blocks others until a retry succeeds or the session ends", why.getMessage());
             listener.stuck(why);
         }
         deleteRetry.later(() -> delete(Removal.PLAIN));

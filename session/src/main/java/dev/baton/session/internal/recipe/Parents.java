@@ -53,7 +53,6 @@ public final class Parents {
 
     /** For a parent that was made for this child in vain: the server reaps a container only once it has had a child. */
     public static void abandon(Session session, String child) {
-        session.retrying(
-                Request.write(Op.create(child, Op.NO_DATA, CreateMode.PERSISTENT), Op.delete(child)), result -> {});
+        session.cleanUp(Request.write(Op.create(child, Op.NO_DATA, CreateMode.PERSISTENT), Op.delete(child)));
     }
 }
