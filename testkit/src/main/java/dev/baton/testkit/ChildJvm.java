@@ -61,15 +61,11 @@ public final class ChildJvm implements AutoCloseable {
      * simple logger are passed on as well.
      */
     public static ChildJvm start(List<String> jvmOptions, Class<?> mainClass, String... args) {
-        return start(Map.of(), jvmOptions, mainClass, args);
+        return startWithEnvironment(Map.of(), jvmOptions, mainClass, args);
     }
 
-    /** Like {@link #start(Class, String...)}, with these variables added to its environment. */
-    public static ChildJvm startWithEnvironment(Map<String, String> variables, Class<?> mainClass, String... args) {
-        return start(variables, QUICK_START, mainClass, args);
-    }
-
-    private static ChildJvm start(
+    /** Like {@link #start(List, Class, String...)}, with these variables added to its environment. */
+    public static ChildJvm startWithEnvironment(
             Map<String, String> variables, List<String> jvmOptions, Class<?> mainClass, String... args) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());

@@ -19,8 +19,13 @@ public final class ReleasedClient {
 
     private ReleasedClient() {}
 
-    /** The child sees the released jars, this module's test classes and other libraries, and none of today's modules. */
     public static ChildJvm start(Class<?> mainClass, String... args) {
+        List<String> options = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m", "-cp", classPath());
+        return ChildJvm.start(options, mainClass, args);
+    }
+
+    /** The released jars, this module's test classes and other libraries, and none of today's modules. */
+    public static String classPath() {
         List<String> classPath = new ArrayList<>();
         jars().forEach(jar -> classPath.add(jar.toString()));
         for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
@@ -28,13 +33,7 @@ public final class ReleasedClient {
                 classPath.add(entry);
             }
         }
-        List<String> options = List.of(
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-Xmx256m",
-                "-cp",
-                String.join(File.pathSeparator, classPath));
-        return ChildJvm.start(options, mainClass, args);
+        return String.join(File.pathSeparator, classPath);
     }
 
     /** Every jar that the release had, whether or not its file is there. */

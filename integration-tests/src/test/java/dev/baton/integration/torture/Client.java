@@ -3,27 +3,18 @@ package dev.baton.integration.torture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.integration.torture.Event.ThreadsLeft;
-import dev.baton.session.DeadlineExceededException;
-import dev.baton.session.GrantLostException;
-import dev.baton.session.OutcomeUnknownException;
-import dev.baton.session.SessionManager;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.zookeeper.KeeperException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,6 +28,10 @@ final class Client {
         GREET,
         /** Answers with an exclusive grant, which its holder then keeps for as long as it is valid. */
         CLING,
+        /** Answers with what its wall clock shows. */
+        TELL_TIME,
+        /** Floods its session while it holds a lock, and answers with a problem if that lock was lost. */
+        FLOOD,
         /** Lets each thread end once a new step of its has got through. */
         WIND_DOWN,
         AWAIT_THREADS,
@@ -50,14 +45,6 @@ final class Client {
     }
 
     private static final Logger LOG = LoggerFactory.getLogger(Client.class);
-    private static final List<Class<? extends Exception>> EXPLAINED_BY_FAULTS = List.of(
-            DeadlineExceededException.class,
-            OutcomeUnknownException.class,
-            GrantLostException.class,
-            TimeoutException.class,
-            KeeperException.ConnectionLossException.class,
-            KeeperException.SessionExpiredException.class,
-            KeeperException.SessionMovedException.class);
     private static final Pattern THREADS_OF_THE_JDK =
             Pattern.compile("ForkJoinPool\\.commonPool.*|CompletableFutureDelayScheduler|Attach Listener");
 
@@ -70,30 +57,13 @@ final class Client {
     private volatile boolean windingDown;
 
     private Client(String[] args) throws IOException {
-        Journal journal = new Journal(Path.of(args[0]), args[1]);
-        Thread.setDefaultUncaughtExceptionHandler((thread, error) -> {
-            LOG.error("{} died", thread.getName(), error);
-            journal.problem(thread.getName() + " died of " + error);
-        });
-        SessionManager session = SessionManager.builder(args[4])
-                .sessionTimeout(Duration.parse(args[5]))
-                .clientName(args[1])
-                .build();
-        session.addListener(event -> LOG.info("{} at {}", event.type(), System.nanoTime()));
-        context = new Context(
-                args[1],
-                Integer.parseInt(args[2]),
-                args[3],
-                session,
-                journal,
-                new Random(Long.parseLong(args[6])),
-                new SynchronousQueue<>());
+        context = Context.open(args);
         queues = List.of(new QueueWork(context, QueueWork.PLAIN), new QueueWork(context, QueueWork.ORDERED));
         routes = new RouteWork(context);
         shards = new ShardWork(context);
     }
 
-    /** Takes the round's directory, its name, its slot, the root path, the servers, the session timeout and a seed. */
+    /** Takes the arguments of {@link Context#open}. */
     public static void main(String[] args) throws IOException {
         Client client = new Client(args);
         client.startWork();
@@ -136,7 +106,7 @@ final class Client {
                     boolean over = false;
                     while (!over) {
                         boolean isLast = windingDown;
-                        over = attempt(work) && isLast;
+                        over = context.attempt(work) && isLast;
                     }
                     work.finish();
                 },
@@ -145,24 +115,11 @@ final class Client {
         worker.start();
     }
 
-    private boolean attempt(Work work) {
-        try {
-            context.rest(context.oneIn(3) ? 1500 : 100);
-            return work.step();
-        } catch (Exception e) {
-            if (EXPLAINED_BY_FAULTS.stream().noneMatch(type -> type.isInstance(cause(e)))) {
-                LOG.error("No fault explains this error", e);
-                context.journal().problem(Thread.currentThread().getName() + " threw " + e);
-            }
-            return false;
-        }
-    }
-
     private void obey(BlockingQueue<Order> orders) {
         try {
             while (true) {
                 Order order = orders.take();
-                while (!attempt(() -> carryOut(order))) {
+                while (!context.attempt(() -> carryOut(order))) {
                     LOG.info("Trying {} again", order);
                 }
                 System.out.println(DONE);
@@ -176,6 +133,8 @@ final class Client {
         switch (order) {
             case GREET -> {}
             case CLING -> answer(List.of(context.clinging().take()));
+            case TELL_TIME -> answer(List.of(new Event.WallTime(System.currentTimeMillis())));
+            case FLOOD -> answer(Flood.run(context));
             case WIND_DOWN -> windingDown = true;
             case AWAIT_THREADS -> {
                 for (Thread worker : workers) {

@@ -3,11 +3,12 @@ package dev.baton.integration.torture;
 import dev.baton.integration.torture.Client.Order;
 import dev.baton.testkit.ChildJvm;
 import dev.baton.testkit.Link;
+import dev.baton.testkit.internal.WallClock;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A {@link Client} seen from outside, with the link through which it reaches the servers. */
-record ClientProcess(String name, ChildJvm jvm, Link link) implements AutoCloseable {
+/** A {@link Client} seen from outside, with the link through which it reaches the servers, and its wall clock. */
+record ClientProcess(String name, ChildJvm jvm, Link link, WallClock clock) implements AutoCloseable {
     void send(Order order) {
         jvm.writeLine(order.name());
     }

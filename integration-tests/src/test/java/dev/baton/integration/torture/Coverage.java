@@ -40,6 +40,7 @@ final class Coverage {
             "plain deliveries",
             "ordered puts",
             "ordered deliveries",
+            "grants to the released member",
             "table changes",
             "replica changes");
 
@@ -66,6 +67,10 @@ final class Coverage {
                         history.grants().values().stream()
                                 .flatMap(List::stream)
                                 .map(held -> held.recipe().replaceFirst("/.*", "") + " grants"),
+                        history.grants().values().stream()
+                                .flatMap(List::stream)
+                                .filter(held -> held.process().equals(ReleasedMember.NAME))
+                                .map(held -> "grants to the released member"),
                         history.all(Increment.class)
                                 .filter(increment -> increment.outcome() == Outcome.APPLIED)
                                 .map(increment -> increment.counter() + " increments"),

@@ -90,6 +90,9 @@ sealed interface Event {
     /** The threads that a process had started and not ended once its session was closed. */
     record ThreadsLeft(String process, List<String> names) implements Event {}
 
+    /** What a process's wall clock showed. */
+    record WallTime(long millis) implements Event {}
+
     record Fault(long time, String kind, String target) implements Event {}
 
     /** An error that no fault explains, or work that did not finish once the faults had stopped. */

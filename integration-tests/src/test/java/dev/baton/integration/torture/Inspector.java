@@ -28,6 +28,7 @@ final class Inspector implements AutoCloseable {
             ShardWork.RECIPE,
             QueueWork.PLAIN,
             QueueWork.ORDERED,
+            Flood.RECIPE,
             RouteWork.RECIPE);
 
     private static final List<String> COUNTERS = List.of(LockWork.COUNTER, ElectionWork.RECIPE);

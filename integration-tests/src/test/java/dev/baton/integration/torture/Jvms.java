@@ -4,12 +4,18 @@ import dev.baton.testkit.ChildJvm;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** Starts the processes of a run: small, and each with a log of its own. */
 final class Jvms {
     private Jvms() {}
 
     static ChildJvm start(Path log, List<String> options, Class<?> main, String... args) {
+        return start(log, Map.of(), options, main, args);
+    }
+
+    static ChildJvm start(
+            Path log, Map<String, String> variables, List<String> options, Class<?> main, String... args) {
         List<String> all = new ArrayList<>(List.of(
                 "-Xmx192m",
                 "-XX:TieredStopAtLevel=1",
@@ -22,6 +28,6 @@ final class Jvms {
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=info",
                 "-Dorg.slf4j.simpleLogger.log.org.apache=warn"));
         all.addAll(options);
-        return ChildJvm.start(all, main, args);
+        return ChildJvm.startWithEnvironment(variables, all, main, args);
     }
 }

@@ -1,8 +1,10 @@
 package dev.baton.integration.torture;
 
+import dev.baton.integration.released.ReleasedClient;
 import dev.baton.integration.torture.Client.Order;
 import dev.baton.testkit.ChildJvm;
 import dev.baton.testkit.Link;
+import dev.baton.testkit.internal.WallClock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,8 +26,12 @@ import java.util.stream.Stream;
 /** Fresh clients on a fresh tree: work under faults, then calm, then the closing readings. */
 final class Round implements AutoCloseable {
     static final int CLIENTS = 4;
+
+    /** The slot after the clients', for the {@link ReleasedMember}. */
+    static final int RELEASED = CLIENTS;
+
     static final List<Duration> SESSION_TIMEOUTS =
-            Stream.of(20, 4, 4, 6).map(Duration::ofSeconds).toList();
+            Stream.of(20, 4, 4, 6, 6).map(Duration::ofSeconds).toList();
 
     private final Ensemble ensemble;
     private final Path directory;
@@ -53,7 +59,9 @@ final class Round implements AutoCloseable {
                 startClient(slot);
             }
             orderAll(Order.GREET);
+            startClient(RELEASED);
             injectFaults(System.nanoTime() + length.toNanos());
+            clients.remove(RELEASED).close();
             settle();
         } catch (Exception e) {
             e.printStackTrace();
@@ -71,13 +79,16 @@ final class Round implements AutoCloseable {
         return clients.get(slot);
     }
 
-    void startClient(int slot) {
-        String name = "client-" + slot + "." + starts++;
+    void startClient(int slot) throws IOException {
+        boolean released = slot == RELEASED;
+        String name = released ? ReleasedMember.NAME : "client-" + slot + "." + starts++;
         Link link = Link.toPorts(ensemble.ports());
+        WallClock clock = new WallClock(directory.resolve(name + ".clock"), Duration.ZERO);
         ChildJvm jvm = Jvms.start(
                 directory.resolve(name + ".log"),
-                List.of(),
-                Client.class,
+                clock.environment(),
+                released ? List.of("-cp", ReleasedClient.classPath()) : List.of(),
+                released ? ReleasedMember.class : Client.class,
                 directory.toString(),
                 name,
                 Integer.toString(slot),
@@ -85,7 +96,7 @@ final class Round implements AutoCloseable {
                 link.connectString(),
                 SESSION_TIMEOUTS.get(slot).toString(),
                 Long.toString(random.nextLong()));
-        clients.put(slot, new ClientProcess(name, jvm, link));
+        clients.put(slot, new ClientProcess(name, jvm, link, clock));
     }
 
     @Override
@@ -95,7 +106,7 @@ final class Round implements AutoCloseable {
     }
 
     private void injectFaults(long end) throws Exception {
-        Faults ofClients = new ClientFaults(this, new Random(random.nextLong()), journal);
+        ClientFaults ofClients = new ClientFaults(this, new Random(random.nextLong()), journal);
         Faults ofServers = new ServerFaults(ensemble, new Random(random.nextLong()), journal);
         ExecutorService threads = Executors.newCachedThreadPool();
         try {
@@ -109,6 +120,8 @@ final class Round implements AutoCloseable {
         // Once more by itself: a server's fault can put the expiry off until the holder has given its session up
         // anyway.
         ofClients.strike(ClientFaults.CUT_HOLDER);
+        // With no other fault going on, a flood has no excuse for costing a grant.
+        ofClients.flood(client(0)).forEach(journal::add);
     }
 
     private void settle() throws Exception {

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -40,7 +41,13 @@ public final class WallClock {
     }
 
     public ChildJvm start(Class<?> mainClass, String... args) throws IOException {
-        Map<String, String> variables = Map.of(
+        List<String> options = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m");
+        return ChildJvm.startWithEnvironment(environment(), options, mainClass, args);
+    }
+
+    /** The variables that put a process on this clock. */
+    public Map<String, String> environment() throws IOException {
+        return Map.of(
                 "LD_PRELOAD",
                         library().orElseThrow(() -> new IOException(MISSING)).toString(),
                 "FAKETIME_TIMESTAMP_FILE", file.toString(),
@@ -48,6 +55,5 @@ public final class WallClock {
                 "FAKETIME_DONT_FAKE_MONOTONIC", "1",
                 // Otherwise the JVM's timed waits return at once, and it spins.
                 "FAKETIME_FORCE_MONOTONIC_FIX", "0");
-        return ChildJvm.startWithEnvironment(variables, mainClass, args);
     }
 }
