@@ -24,7 +24,4 @@ import java.lang.annotation.Target;
 public @interface LeaderOnly {
     /** The election's name, which is its node below {@code baton.election.base-path}. It may hold placeholders. */
     String value();
-
-    /** Lets the bean call this method on {@code this}. Such a call is not checked, so its caller must have the term. */
-    boolean allowSelfCalls() default false;
 }

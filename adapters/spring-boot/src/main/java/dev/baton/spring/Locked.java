@@ -43,7 +43,4 @@ public @interface Locked {
      * {@code 0} it fails if the lock is busy. It may hold placeholders.
      */
     String timeout() default "10s";
-
-    /** Lets the bean call this method on {@code this}. Such a call takes no lock, so its caller must hold it already. */
-    boolean allowSelfCalls() default false;
 }

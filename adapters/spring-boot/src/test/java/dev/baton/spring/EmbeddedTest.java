@@ -4,14 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.testkit.LocalZooKeeper;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.Socket;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.test.annotation.DirtiesContext;
+import org.springframework.test.context.NestedTestConfiguration;
 
 /** The properties name a server and TLS files that do not exist, as a production file would on a developer's machine. */
 @SpringBootTest(
@@ -31,6 +35,26 @@ class EmbeddedTest {
     @Test
     void theAnnotationGivesATestItsOwnServer(@Autowired Shop shop) {
         assertThat(shop.ship(7)).isLessThan(shop.ship(7));
+    }
+
+    @EnableAutoConfiguration
+    static class WholeShop extends Shop {}
+
+    @Nested
+    @NestedTestConfiguration(NestedTestConfiguration.EnclosingConfiguration.OVERRIDE)
+    @SpringBootTest(classes = WholeShop.class, webEnvironment = SpringBootTest.WebEnvironment.NONE)
+    @EmbeddedZooKeeper
+    @DirtiesContext
+    class WithAllOfBoot {
+        @Test
+        void theAnnotationWorksTheSame(@Autowired Shop shop, @Autowired MeterRegistry meters) {
+            assertThat(shop.ship(7)).isPositive();
+            assertThat(meters.get("baton.spring.lock.wait")
+                            .tag("lock", "orders")
+                            .timer()
+                            .count())
+                    .isOne();
+        }
     }
 
     @Test

@@ -11,6 +11,7 @@ import dev.baton.registry.RouteRegistry;
 import dev.baton.registry.ServiceDescriptor;
 import dev.baton.registry.ServiceRoute;
 import dev.baton.session.SessionManager;
+import dev.baton.spring.internal.health.HealthPart;
 import dev.baton.testkit.Link;
 import java.time.Duration;
 import java.util.List;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.ApplicationArguments;
 import org.springframework.boot.ApplicationRunner;
 import org.springframework.boot.Banner;
@@ -143,6 +145,10 @@ class RouteTest {
 
     static class Checked {
         final AtomicBoolean database = new AtomicBoolean();
+
+        /** As a check that asks for the application's health has. */
+        @Autowired
+        List<HealthPart> health;
 
         @Bean
         HealthCheck routeHealth() {

@@ -93,7 +93,8 @@ class SelfCallsTest {
     }
 
     static class Overruled extends Shipping {
-        @Locked(name = "stock", allowSelfCalls = true)
+        @Locked(name = "stock")
+        @AllowSelfCalls
         void take() {}
 
         void takeUnderOwnLock() {
@@ -219,6 +220,6 @@ class SelfCallsTest {
     @MethodSource("refused")
     void aCallThatWouldRunWithoutItsGrantIsRefused(Class<?> type, String caller) {
         assertThatThrownBy(() -> AnnotatedMethods.of(type))
-                .hasMessageContainingAll(type.getSimpleName() + "." + caller + " calls it", "allowSelfCalls");
+                .hasMessageContainingAll(type.getSimpleName() + "." + caller + " calls it", "@AllowSelfCalls");
     }
 }

@@ -1,10 +1,10 @@
 package dev.baton.spring.internal.methods;
 
 import dev.baton.session.InvalidInputException;
-import dev.baton.spring.LeaderOnly;
-import dev.baton.spring.Locked;
+import dev.baton.spring.AllowSelfCalls;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
+import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -19,8 +19,7 @@ public record AnnotatedMethod(Class<?> type, Method method, Kind kind, Annotatio
     }
 
     boolean allowsSelfCalls() {
-        return (annotation instanceof Locked locked && locked.allowSelfCalls())
-                || (annotation instanceof LeaderOnly leaderOnly && leaderOnly.allowSelfCalls());
+        return AnnotatedElementUtils.hasAnnotation(method, AllowSelfCalls.class);
     }
 
     /** Every intercepted call looks its method up, and hashing an annotation is slow. */

@@ -119,8 +119,10 @@ public final class MethodPostProcessor
         for (AnnotatedMethod method : methods.intercepted()) {
             // Outermost, so that a transaction begins after the grant does, and has ended before it is given up.
             advised.addAdvisor(0, advisor(methods, method));
-            // So that Spring closes the session after this bean, and after those that use it.
-            beans.registerDependentBean(method.kind().beanName, name);
+            if (method.kind() == Kind.LOCKED) {
+                // So that Spring closes the session after this bean, and after those that use it.
+                beans.registerDependentBean(Kind.LOCKS, name);
+            }
         }
         Class<?> type = methods.all().get(0).type();
         if (!AopUtils.isJdkDynamicProxy(advised) && proxiedClasses.add(type)) {

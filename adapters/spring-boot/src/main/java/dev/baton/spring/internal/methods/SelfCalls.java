@@ -101,7 +101,7 @@ final class SelfCalls {
             throw methods.intercepted()
                     .get(0)
                     .refusal(className + " cannot be searched for calls to it: " + e.getMessage()
-                            + ". Set allowSelfCalls to do without the search");
+                            + ". Add @AllowSelfCalls to do without the search");
         }
     }
 
@@ -112,7 +112,7 @@ final class SelfCalls {
                     && !isHarmless(use, called, use.arguments(), new HashSet<>())) {
                 throw called.refusal(use.caller() + " calls it on this, which goes around the proxy. Put the annotation"
                         + " on the caller, or move the method to another bean. If the caller does have the same "
-                        + (called.kind() == Kind.LOCKED ? "lock" : "term") + ", set allowSelfCalls");
+                        + (called.kind() == Kind.LOCKED ? "lock" : "term") + ", mark the method @AllowSelfCalls");
             }
         }
     }

@@ -1,12 +1,10 @@
 package dev.baton.spring.internal.routes;
 
-import dev.baton.registry.HealthCheck;
 import dev.baton.registry.RouteRegistry;
 import dev.baton.session.SessionManager;
 import dev.baton.spring.internal.config.BatonProperties;
 import dev.baton.spring.internal.config.EnabledCondition;
 import dev.baton.spring.internal.config.PropertyChecks;
-import java.util.Optional;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -30,12 +28,7 @@ public final class RouteConfiguration {
 
     @Bean
     @Conditional(EnabledCondition.Route.class)
-    RouteLifecycle batonRoute(
-            RouteRegistry registry,
-            BatonProperties properties,
-            Optional<HealthCheck> check,
-            ApplicationContext context) {
-        return new RouteLifecycle(
-                registry, new OwnRoute(properties.route(), context.getEnvironment()), check.orElse(null), context);
+    RouteLifecycle batonRoute(RouteRegistry registry, BatonProperties properties, ApplicationContext context) {
+        return new RouteLifecycle(registry, new OwnRoute(properties.route(), context.getEnvironment()), context);
     }
 }

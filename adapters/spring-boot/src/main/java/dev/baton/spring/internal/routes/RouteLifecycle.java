@@ -32,17 +32,15 @@ final class RouteLifecycle
     private final RouteRegistry registry;
     private final OwnRoute route;
     private final ServiceDescriptor descriptor;
-    private final @Nullable HealthCheck check;
     private final ApplicationContext context;
     private volatile @Nullable Registration registration;
     private volatile boolean running;
     private boolean ready;
 
-    RouteLifecycle(RouteRegistry registry, OwnRoute route, @Nullable HealthCheck check, ApplicationContext context) {
+    RouteLifecycle(RouteRegistry registry, OwnRoute route, ApplicationContext context) {
         this.registry = registry;
         this.route = route;
         this.descriptor = route.descriptor();
-        this.check = check;
         this.context = context;
     }
 
@@ -87,6 +85,8 @@ final class RouteLifecycle
     }
 
     private void register() throws InterruptedException {
+        // Only now, since the check may need the health indicator, which needs this bean.
+        HealthCheck check = context.getBeanProvider(HealthCheck.class).getIfAvailable();
         Duration timeout = route.options().timeout();
         Registration made = check == null
                 ? registry.register(descriptor, route.endpoint(), timeout)
