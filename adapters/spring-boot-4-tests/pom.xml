@@ -74,7 +74,7 @@
     </dependency>
     <dependency>
       <groupId>org.springframework.cloud</groupId>
-      <artifactId>spring-cloud-loadbalancer</artifactId>
+      <artifactId>spring-cloud-starter-loadbalancer</artifactId>
       <version>${cloud4.version}</version>
       <scope>test</scope>
     </dependency>

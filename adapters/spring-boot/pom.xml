@@ -117,7 +117,7 @@
     </dependency>
     <dependency>
       <groupId>org.springframework.cloud</groupId>
-      <artifactId>spring-cloud-loadbalancer</artifactId>
+      <artifactId>spring-cloud-starter-loadbalancer</artifactId>
       <version>${cloud3.version}</version>
       <scope>provided</scope>
     </dependency>

@@ -61,7 +61,7 @@
     </dependency>
     <dependency>
       <groupId>org.springframework.cloud</groupId>
-      <artifactId>spring-cloud-loadbalancer</artifactId>
+      <artifactId>spring-cloud-starter-loadbalancer</artifactId>
       <version>${cloud.version}</version>
     </dependency>
     <dependency>

@@ -41,7 +41,8 @@ import org.springframework.context.annotation.AnnotationConfigApplicationContext
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.DependsOn;
 import org.springframework.context.annotation.Lazy;
-import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.EventListener;
 
 /** When listeners, schedules and shard workers run, and what they are given. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -206,15 +207,15 @@ class BackgroundTest {
                 .hasMessageContaining("not known at start-up");
     }
 
-    /** A listener that needs an executor and the session's Curator client to its end. */
+    /** A listener that waits to be let go, and then fails if its bean has heard of a shutdown. */
     static class Slow {
         final CountDownLatch entered = new CountDownLatch(1);
         final CountDownLatch finish = new CountDownLatch(1);
-        final ThreadPoolTaskExecutor pool = new ThreadPoolTaskExecutor();
+        private volatile boolean closed;
 
-        @Bean
-        ThreadPoolTaskExecutor pool() {
-            return pool;
+        @EventListener(ContextClosedEvent.class)
+        void onClosed() {
+            closed = true;
         }
 
         void handle() throws Exception {
@@ -225,7 +226,7 @@ class BackgroundTest {
         @QueueListener(name = "mail")
         void send(String mail) throws Exception {
             handle();
-            pool.submit(() -> {}).get();
+            assertThat(closed).isFalse();
         }
     }
 

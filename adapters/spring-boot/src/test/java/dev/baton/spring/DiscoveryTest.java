@@ -33,6 +33,7 @@ import org.springframework.cloud.client.discovery.DiscoveryClient;
 import org.springframework.cloud.client.discovery.ReactiveDiscoveryClient;
 import org.springframework.cloud.client.loadbalancer.LoadBalanced;
 import org.springframework.cloud.client.loadbalancer.LoadBalancerClient;
+import org.springframework.cloud.loadbalancer.cache.LoadBalancerCacheManager;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.client.SimpleClientHttpRequestFactory;
@@ -91,6 +92,9 @@ class DiscoveryTest {
                 .run(apps.builder(Caller.class));
         RouteRegistry registry = app.getBean(RouteRegistry.class);
         DiscoveryClient discovery = app.getBean(DiscoveryClient.class);
+        assertThat(app.getBeanNamesForType(LoadBalancerCacheManager.class))
+                .as("the cache to get past")
+                .isNotEmpty();
         assertThat(portsPicked(app, "stock")).isEmpty();
 
         Registration first = registry.register(STOCK, A, PATIENCE);

@@ -26,7 +26,7 @@ import org.springframework.context.event.SmartApplicationListener;
 
 /**
  * Runs the listeners, schedules and shard workers while the application is both started and ready. They stop at the first
- * news of its closing, before any other bean has been told: executors, for one, refuse work from that moment. Thread-safe.
+ * news of its closing, before any other bean has been told: schedulers, for one, refuse work from that moment. Thread-safe.
  */
 final class BackgroundMethods implements SmartLifecycle, SmartApplicationListener, HealthPart {
     private static final Logger LOG = LoggerFactory.getLogger(BackgroundMethods.class);
