@@ -91,6 +91,23 @@ class WorkQueueCostTest extends ZooKeeperFixture {
     }
 
     @Test
+    void idleConsumerClaimsALoneItemWithNoLookFirst() throws Exception {
+        LinkedClient client = linked();
+        WorkQueue<String> producer = queue();
+        collect(queue(client, options -> options));
+
+        // It takes that short cut only once it has been idle for a moment.
+        eventually(() -> {
+            client.link.resetCounts();
+            producer.put("x", LONG);
+            awaitEmpty(producer);
+            assertThat(client.sent().stream().takeWhile(request -> !LinkedClient.isClaim(request)))
+                    .extracting(SeenRequest::kind)
+                    .containsExactly(SeenRequest.Kind.MULTI_READ);
+        });
+    }
+
+    @Test
     void cancellingListsNothing() throws Exception {
         WorkQueue<String> producer = queue();
         List<String> ids = producer.putAll(numbers(5_000), TOMORROW, LONG);

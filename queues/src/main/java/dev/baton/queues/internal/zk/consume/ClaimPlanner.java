@@ -22,6 +22,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.data.Stat;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds out what a consumer could claim, and plans the transaction that claims it. That is a look, and takes one round
@@ -55,6 +57,10 @@ final class ClaimPlanner {
         long waitMillis = Long.MAX_VALUE;
         /** Items of a dead consumer were passed over, since this consumer holds one such item already. */
         boolean leftSuspects;
+        /** If the queue was empty, a plan that claims the next item with no look, should that be all that happens. */
+        @Nullable
+        Plan nextItem;
+
         /** One for each segment that was outdated or unknown. Each is done once the next look can do better. */
         private final List<CompletableFuture<?>> corrections = new ArrayList<>();
     }
@@ -101,7 +107,8 @@ final class ClaimPlanner {
             paths.add(layout.segment(partition, segments[partition]));
         }
         List<CompletableFuture<Boolean>> lost = new ArrayList<>();
-        Supplier<?> signal = watchSignal ? sendOnce(new Request.Exists(layout.readySignal(), true), lost) : () -> true;
+        Supplier<Stat> signal =
+                watchSignal ? sendOnce(new Request.Exists(layout.readySignal(), true), lost) : Stat::new;
         Supplier<List<Result<Request.Node>>> heads = sendOnce(new Request.GetMany(paths), lost);
         Supplier<List<ItemRange>> claims = ordered ? listOnce(layout.claims(), lost) : List::of;
         Supplier<List<ItemRange>> returned = listOnce(layout.returned(), lost);
@@ -110,13 +117,16 @@ final class ClaimPlanner {
                 return look(watchSignal, demand);
             }
             // Throws if the watch could not be armed.
-            var unused = signal.get();
+            int signalVersion = signal.get().getVersion();
             Set<Integer> closed = new HashSet<>();
             claims.get().forEach(range -> closed.add(range.partition()));
             View view = new View(heads.get(), closed, returned.get());
             return backoffs.see(view.returned(), state.current().settings()).thenCompose(seen -> {
                 Plan plan = plan(view, demand.get());
                 boolean looksAgain = plan.ranges.isEmpty() && !plan.corrections.isEmpty();
+                if (watchSignal && plan.ranges.isEmpty() && !looksAgain) {
+                    plan.nextItem = planNextItem(view, signalVersion);
+                }
                 return atOnce(plan.corrections, step -> step.thenApply(result -> true))
                         .thenCompose(corrected -> looksAgain ? look(watchSignal, demand) : done(plan));
             });
@@ -184,6 +194,30 @@ final class ClaimPlanner {
                 return;
             }
         }
+    }
+
+    /**
+     * Its transaction applies only if the ready signal has been written exactly once since this look, and the item at the
+     * cursor exists. That write was then the item's put, so nothing has been returned that should go first.
+     */
+    private @Nullable Plan planNextItem(View view, int signalVersion) {
+        Request.Node segment = view.nodes().get(1).answer();
+        if (ordered || segments.length > 1 || !view.returned().isEmpty() || segment == null) {
+            return null;
+        }
+        Request.Node head = head(view, 0);
+        Records.Cursor cursor = Records.cursor(layout.partition(0), head.data());
+        int offset = cursor.offset();
+        if (cursor.segment() != segments[0] || Segments.created(segment.stat()) > offset) {
+            return null;
+        }
+        ItemRange range = new ItemRange(0, cursor.segment(), offset, offset + 1, 0, 0);
+        Plan plan = new Plan();
+        plan.ops.add(state.current().guard());
+        plan.ops.add(Op.check(layout.readySignal(), signalVersion + 1));
+        plan.ops.add(Op.check(layout.item(range, offset)));
+        claimAtCursor(plan, head, range, Records.segment(layout.segment(0, cursor.segment()), segment.data()));
+        return plan;
     }
 
     private boolean mayTake(Plan plan, ItemRange range, Demand demand) {
@@ -275,10 +309,7 @@ final class ClaimPlanner {
         }
         int bytesEach = Records.segment(path, segment.data());
         int count = fitting(plan, Math.min(available, most), bytesEach);
-        byte[] advanced = Records.cursor(new Records.Cursor(number, from + count));
-        plan.ops.add(
-                Op.setData(layout.partition(partition), advanced, head.stat().getVersion()));
-        claim(plan, new Planned(new ItemRange(partition, number, from, from + count, 0, 0), bytesEach, true));
+        claimAtCursor(plan, head, new ItemRange(partition, number, from, from + count, 0, 0), bytesEach);
         nextPartition = (partition + 1) % segments.length;
         return count == available && !sealed;
     }
@@ -295,6 +326,13 @@ final class ClaimPlanner {
     private Request.Node head(View view, int partition) {
         Request.GetData request = new Request.GetData(layout.partition(partition), false);
         return queue.needed(request, view.nodes().get(2 * partition));
+    }
+
+    private void claimAtCursor(Plan plan, Request.Node head, ItemRange range, int bytesEach) {
+        byte[] advanced = Records.cursor(new Records.Cursor(range.segment(), range.to()));
+        plan.ops.add(Op.setData(
+                layout.partition(range.partition()), advanced, head.stat().getVersion()));
+        claim(plan, new Planned(range, bytesEach, true));
     }
 
     private void claim(Plan plan, Planned planned) {

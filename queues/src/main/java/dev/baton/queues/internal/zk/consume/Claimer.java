@@ -2,6 +2,7 @@ package dev.baton.queues.internal.zk.consume;
 
 import static dev.baton.queues.internal.zk.store.Steps.atOnce;
 import static dev.baton.queues.internal.zk.store.Steps.done;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.baton.queues.internal.ItemSink;
 import dev.baton.queues.internal.zk.consume.ClaimPlanner.Planned;
@@ -19,18 +20,18 @@ import dev.baton.session.internal.wire.WatchKind;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Claims items for a working {@link Worker}, and decides when it is worth looking for more.
  *
  * <p>After a claim it looks again at once, and after losing a race for items it backs off briefly. With nothing to claim
- * it waits in the idle line. Only the first in that line watches the ready signal, so a put wakes one consumer. One
+ * it waits in the idle line. Only the first in that line watches the ready signal, so a put wakes one consumer, which
+ * after a quiet time claims the next item without looking first. One
  * that can take no more leaves the line, so that it never keeps items from a consumer that could. On the loop.
  */
 final class Claimer implements Claim.Listener {
@@ -39,7 +40,14 @@ final class Claimer implements Claim.Listener {
     /** A claim of no more than this is read ahead, which saves a round trip and wastes little if another consumer wins. */
     private static final int READ_AHEAD_BYTES = 16 << 10;
 
-    private record Read(ItemRange range, List<String> paths, List<Optional<Request.Node>> nodes) {}
+    /** After this long with nothing to claim, the next signal most likely stands for one put of one item. */
+    private static final long QUIET = MILLISECONDS.toNanos(5);
+
+    private record Read(ItemRange range, List<String> paths, List<Optional<Request.Node>> nodes) {
+        boolean isWhole() {
+            return nodes.stream().allMatch(Optional::isPresent);
+        }
+    }
 
     private final Worker worker;
     private final WriterNode writer;
@@ -57,6 +65,9 @@ final class Claimer implements Claim.Listener {
     private boolean worthLooking = true;
     private int openClaims;
     private boolean hasSuspect;
+    private ClaimPlanner.@Nullable Plan nextItem;
+    private long idleSince;
+    private boolean wokenFromQuiet;
 
     Claimer(
             Worker worker,
@@ -87,6 +98,15 @@ final class Claimer implements Claim.Listener {
     CompletableFuture<Boolean> claimMore() {
         worthLooking = false;
         untilNextLook.reset();
+        ClaimPlanner.Plan guess = wokenFromQuiet ? nextItem : null;
+        nextItem = null;
+        wokenFromQuiet = false;
+        if (guess != null) {
+            return claim(guess, refused -> {
+                worthLooking = true;
+                return done(true);
+            });
+        }
         WallClock clock = new WallClock(queue.core().loop());
         int askedBefore = asking.size();
         return planner.look(idle.isFirst(), this::demand).thenCompose(plan -> {
@@ -95,18 +115,32 @@ final class Claimer implements Claim.Listener {
                 answer(askedBefore);
                 return done(true);
             }
-            Map<Planned, CompletableFuture<Read>> readAhead = readAhead(plan);
-            return writer.write(plan.ops).thenCompose(outcome -> answered(plan, readAhead, outcome));
+            return claim(plan, this::refused);
         });
     }
 
-    /** Nothing changes an item that has never been claimed, so such a read is still good when the claim has applied. */
-    private Map<Planned, CompletableFuture<Read>> readAhead(ClaimPlanner.Plan plan) {
-        Map<Planned, CompletableFuture<Read>> reads = new HashMap<>();
-        if (plan.bytes <= READ_AHEAD_BYTES) {
-            plan.ranges.stream().filter(Planned::fresh).forEach(planned -> reads.put(planned, read(planned)));
-        }
-        return reads;
+    private CompletableFuture<Boolean> claim(
+            ClaimPlanner.Plan plan, Function<WriterNode.Refused, CompletableFuture<Boolean>> ifRefused) {
+        // Nothing changes an item that has never been claimed, so such a read is still good when the claim has applied.
+        boolean readsAhead =
+                plan.bytes <= READ_AHEAD_BYTES && plan.ranges.stream().allMatch(Planned::fresh);
+        CompletableFuture<List<Read>> ahead = readsAhead ? atOnce(plan.ranges, this::read) : done(List.of());
+        return writer.write(plan.ops).thenCompose(outcome -> {
+            if (!(outcome instanceof WriterNode.Applied)) {
+                return outcome instanceof WriterNode.Refused refused ? ifRefused.apply(refused) : done(false);
+            }
+            contention.succeeded();
+            quota.succeeded();
+            worthLooking = true;
+            // Only a read that follows the claim can show that an item is gone, rather than not there yet.
+            return ahead.thenCompose(reads -> readsAhead && reads.stream().allMatch(Read::isWhole)
+                            ? done(reads)
+                            : atOnce(plan.ranges, this::read))
+                    .thenApply(reads -> {
+                        reads.forEach(this::start);
+                        return true;
+                    });
+        });
     }
 
     private CompletableFuture<Read> read(Planned planned) {
@@ -130,6 +164,7 @@ final class Claimer implements Claim.Listener {
     void rest() {
         idle.leave();
         worthLooking = true;
+        nextItem = null;
         if (!asking.isEmpty() && !wantsItems()) {
             answer(asking.size());
         }
@@ -151,21 +186,6 @@ final class Claimer implements Claim.Listener {
 
     private boolean takesItems() {
         return worker.isWorking() && !holder.state().current().paused();
-    }
-
-    private CompletableFuture<Boolean> answered(
-            ClaimPlanner.Plan plan, Map<Planned, CompletableFuture<Read>> readAhead, WriterNode.Outcome outcome) {
-        if (outcome instanceof WriterNode.Applied) {
-            contention.succeeded();
-            quota.succeeded();
-            worthLooking = true;
-            return atOnce(plan.ranges, planned -> readAhead.computeIfAbsent(planned, this::read))
-                    .thenApply(reads -> {
-                        reads.forEach(this::start);
-                        return true;
-                    });
-        }
-        return outcome instanceof WriterNode.Refused refused ? refused(refused) : done(false);
     }
 
     private CompletableFuture<Boolean> refused(WriterNode.Refused refused) {
@@ -214,6 +234,8 @@ final class Claimer implements Claim.Listener {
             return;
         }
         maintenance.join();
+        nextItem = plan.nextItem;
+        idleSince = queue.core().loop().now();
         long wait = plan.waitMillis;
         if (plan.leftSuspects) {
             // If it were first in line, the consumers that can take those suspect items would never be woken.
@@ -229,7 +251,10 @@ final class Claimer implements Claim.Listener {
 
     private void watchSignal(Scope whileFirst) {
         lookAgain();
-        whileFirst.hold(queue.session().watch(queue.layout().readySignal(), WatchKind.DATA, event -> lookAgain()));
+        whileFirst.hold(queue.session().watch(queue.layout().readySignal(), WatchKind.DATA, event -> {
+            wokenFromQuiet = queue.core().loop().now() - idleSince > QUIET;
+            lookAgain();
+        }));
     }
 
     void lookAgain() {
