@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.curator.framework.recipes.queue.DistributedQueue;
 import org.apache.zookeeper.server.ZKDatabase;
 
@@ -26,11 +27,43 @@ import org.apache.zookeeper.server.ZKDatabase;
 final class QueueSuite {
     private static final int SMALL_BACKLOG = 10_000;
     private static final int LARGE_BACKLOG = 1_000_000;
-    private static final List<String> FIGURE = List.of("Scenario", "Figure", "Measured", "Target");
+    static final List<String> FIGURE = List.of("Scenario", "Figure", "Measured", "Target");
 
     private QueueSuite() {}
 
     static List<Scenario> scenarios() {
+        return Stream.of(plainQueues(), features(), LargeBacklog.scenarios())
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** The peer is a queue without the feature. */
+    private static List<Scenario> features() {
+        return List.of(
+                shortened(
+                        "deduplicated-puts",
+                        4,
+                        new Comparison(
+                                        round -> QueueFeatureWork.deduplicatedPuts(round, 0),
+                                        "Plain",
+                                        QueueWork::batonPuts)
+                                .target(Network.LOOPBACK, 0.35)),
+                shortened(
+                        "repeated-puts",
+                        4,
+                        new Comparison(
+                                        round -> QueueFeatureWork.deduplicatedPuts(round, 10),
+                                        "Plain",
+                                        QueueWork::batonPuts)
+                                .target(Network.LOOPBACK, 0.2)),
+                shortened(
+                        "prioritized-drain",
+                        4,
+                        new Comparison(QueueFeatureWork::prioritizedDrain, "Plain", QueueWork::batonDrain)
+                                .target(Network.LOOPBACK, 0.8)));
+    }
+
+    private static List<Scenario> plainQueues() {
         return List.of(
                 shortened(
                         "puts",

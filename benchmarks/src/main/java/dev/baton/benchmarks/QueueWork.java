@@ -84,7 +84,7 @@ final class QueueWork {
     }
 
     /** Counts a put only once it is confirmed. */
-    private static Result timePuts(Round round, Semaphore window, Round.Operation put) throws Exception {
+    static Result timePuts(Round round, Semaphore window, Round.Operation put) throws Exception {
         return round.time(() -> {
             long count = 0;
             for (long end = System.nanoTime() + round.length().toNanos(); System.nanoTime() - end < 0; count++) {
