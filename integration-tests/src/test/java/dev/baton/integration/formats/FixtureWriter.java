@@ -13,6 +13,7 @@ import static dev.baton.integration.formats.Sample.ROOT;
 import static dev.baton.integration.formats.Sample.TTL;
 import static dev.baton.integration.formats.Sample.WAIT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.baton.election.CandidateState;
@@ -29,6 +30,7 @@ import dev.baton.registry.RouteRegistry;
 import dev.baton.schedules.Schedule;
 import dev.baton.schedules.ScheduleControl;
 import dev.baton.schedules.TestClock;
+import dev.baton.session.OutcomeUnknownException;
 import dev.baton.session.SessionManager;
 import dev.baton.shards.ShardGroup;
 import dev.baton.testkit.Link;
@@ -168,6 +170,69 @@ class FixtureWriter {
             zooKeeper.stopAll();
             dump(directory.resolve("server-0").toFile(), "shards.txt");
             zooKeeper.startAll();
+        }
+    }
+
+    /** Writes {@code target/queues.txt}: what a work queue stores beyond version 1. */
+    @Test
+    void writeQueues(@TempDir Path directory) throws Exception {
+        try (LocalZooKeeper zooKeeper =
+                        LocalZooKeeper.builder().dataDirectory(directory).start();
+                Link link = zooKeeper.newLink();
+                SessionManager session = SessionManager.builder(link.connectString())
+                        .clientName(CLIENT)
+                        .build()) {
+            pausedQueue(session);
+            longWait(session);
+            sweptMarker(session);
+            WorkQueue<String> doomed =
+                    WorkQueue.builder(session, ROOT + "/doomed", Codec.utf8()).build();
+            doomed.put("left over", WAIT);
+            link.loseReplyAndCut(request -> request.paths().stream().anyMatch(path -> path.contains("/deleting-")));
+            assertThatThrownBy(() -> doomed.control().delete(Duration.ofSeconds(2)))
+                    .isInstanceOf(OutcomeUnknownException.class);
+
+            zooKeeper.stopAll();
+            dump(directory.resolve("server-0").toFile(), "queues.txt");
+            zooKeeper.startAll();
+            link.heal();
+        }
+    }
+
+    private static void pausedQueue(SessionManager session) throws Exception {
+        WorkQueue<String> mail = WorkQueue.builder(session, ROOT + "/mail", Codec.utf8())
+                .priorities(3)
+                .deduplicationWindow(Duration.ofDays(1))
+                .deduplicationLimit(100)
+                .build();
+        PutOptions traced = PutOptions.NONE.withPriority(2).withHeader("tenant", "société 7");
+        mail.put("dead", traced, WAIT);
+        mail.poll(WAIT).orElseThrow().deadLetter("no such user", WAIT);
+        mail.control().pause(WAIT);
+        mail.put("plain", WAIT);
+        mail.put("urgent", traced.withDeduplicationId("welcome-17"), WAIT);
+        mail.put("delayed", PutOptions.ofDelay(Duration.ofDays(365)).withDeduplicationId("reminder-17"), WAIT);
+    }
+
+    private static void longWait(SessionManager session) throws Exception {
+        try (WorkQueue<String> ledger = WorkQueue.builder(session, ROOT + "/ledger", Codec.utf8())
+                .partitions(1)
+                .build()) {
+            ledger.put("waits", WAIT);
+            ledger.poll(WAIT).orElseThrow().retryLater(Duration.ofDays(365), WAIT);
+        }
+    }
+
+    private static void sweptMarker(SessionManager session) throws Exception {
+        try (WorkQueue<String> swept = WorkQueue.builder(session, ROOT + "/swept", Codec.utf8())
+                .deduplicationWindow(Duration.ofMillis(1))
+                .deduplicationLimit(1)
+                .build()) {
+            swept.put("a", PutOptions.NONE.withDeduplicationId("a"), WAIT);
+            await().atMost(WAIT)
+                    .ignoreExceptions()
+                    .until(() -> !swept.put("b", PutOptions.NONE.withDeduplicationId("b"), WAIT)
+                            .isEmpty());
         }
     }
 

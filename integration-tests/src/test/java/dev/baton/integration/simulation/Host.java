@@ -4,6 +4,7 @@ import dev.baton.session.Subscription;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.Result;
+import java.time.Duration;
 import java.util.List;
 
 /** What can befall one client process as a whole: its threads can stop, and its network can fail. */
@@ -11,6 +12,7 @@ final class Host {
     private final World world;
     private final String name;
     private long pausedUntil;
+    private long clockError;
     private long muteUntil;
     private long deafUntil;
     private long refusedUntil;
@@ -32,6 +34,16 @@ final class Host {
     /** Runs the action on another thread, which is now and then slow to start. */
     void soon(Runnable action) {
         after(world.chance(0.03) ? 4 * world.latency() : world.upTo(100 * World.MICROSECOND), action);
+    }
+
+    /** Sets its wall clock on, or back. */
+    void moveClock(Duration by) {
+        clockError += by.toMillis();
+    }
+
+    /** In milliseconds. */
+    long clockError() {
+        return clockError;
     }
 
     void pauseUntil(long time) {

@@ -25,7 +25,9 @@ final class ItemChecker {
         final String key;
         final long dueAt;
         final boolean delayed;
+        int priority;
         private int copies;
+        private boolean removed;
         private long storedOrder;
         private boolean dead;
         private boolean handled;
@@ -123,7 +125,7 @@ final class ItemChecker {
         item.deletedByHand |= txn.author == Txn.OUTSIDER;
         if (item.copies > 1 || (item.wasStored() && !wasThere && !item.deletedByHand)) {
             world.violation("stored once", item + " was stored again in " + txn);
-        } else if (item.copies == 0 && !item.handled && !item.deletedByHand) {
+        } else if (item.copies == 0 && !item.handled && !item.removed && !item.deletedByHand) {
             world.violation("item lost", item + " was removed unhandled in " + txn);
         } else if (!item.wasStored()) {
             stored(item);
@@ -137,7 +139,8 @@ final class ItemChecker {
         item.storedOrder = ++stores;
         checkOutcome(item);
         // Of an ordered queue, only keys keep an order, and delayed items join when they are due.
-        Item previous = item.delayed ? null : lastStored.put(item.producer + "/" + item.key, item);
+        Item previous =
+                item.delayed ? null : lastStored.put(item.producer + "/" + item.key + "/" + item.priority, item);
         if (previous != null && previous.number > item.number) {
             world.violation("item order", item + " was stored after " + previous);
         }
@@ -178,6 +181,9 @@ final class ItemChecker {
             world.violation("delivery", item + " was delivered before its delay was over");
         }
         if (!excused.contains(handling.session()) && handling.valid().getAsBoolean()) {
+            if (item.removed) {
+                world.violation("removal", item + " was delivered after it had been removed");
+            }
             checkAlone(item);
             checkKeyOrder(item);
         }
@@ -202,6 +208,18 @@ final class ItemChecker {
                     && other.isPending()
                     && other.storedOrder < item.storedOrder) {
                 world.violation("item order", item + " was delivered before the end of " + other);
+            }
+        }
+    }
+
+    /** An operator's transaction, which this checker is about to see, removes the item. */
+    void removed(Item item) {
+        item.removed = true;
+        for (Handling handling : underWay) {
+            if (handling.item().equals(item)
+                    && !excused.contains(handling.session())
+                    && handling.valid().getAsBoolean()) {
+                world.violation("removal", item + " was removed while a handler validly had it");
             }
         }
     }

@@ -4,6 +4,7 @@ import dev.baton.queues.Codec;
 import dev.baton.queues.Delivery;
 import dev.baton.queues.PutOptions;
 import dev.baton.queues.QueueConsumer;
+import dev.baton.queues.RetryLaterException;
 import dev.baton.queues.WorkQueue;
 import dev.baton.queues.internal.QueueDriver;
 import dev.baton.session.ClosedException;
@@ -19,9 +20,13 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Producers who put bursts of items, and consumers who are slow, fail, stop and start again. */
+/**
+ * Producers who put bursts of items, and consumers who are slow, fail, stop and start again. A controlled queue also has
+ * de-duplication, priorities unless it has partitions, and a {@link QueueOperator} in each process.
+ */
 final class QueueWorkload implements Workload {
     private static final List<Class<? extends Throwable>> POSSIBLE =
             List.of(ClosedException.class, OutcomeUnknownException.class, CancellationException.class);
@@ -33,10 +38,15 @@ final class QueueWorkload implements Workload {
     private final int capacity;
     private final boolean limitsHandling;
     private final ItemChecker checker;
+    private final Duration window;
+    /** Null unless the queue is controlled. */
+    private final ControlChecker controls;
+
+    private final List<QueueOperator> operators = new ArrayList<>();
     private final List<Member> members = new ArrayList<>();
     private boolean stopped;
 
-    private QueueWorkload(Stage stage, String root, int partitions) {
+    private QueueWorkload(Stage stage, String root, int partitions, boolean controlled) {
         this.stage = stage;
         this.world = stage.world;
         this.root = root;
@@ -44,15 +54,25 @@ final class QueueWorkload implements Workload {
         this.capacity = world.chance(0.25) ? world.between(1, 5) : Integer.MAX_VALUE;
         this.limitsHandling = world.chance(0.2);
         this.checker = new ItemChecker(world, root, capacity);
+        this.window = Duration.ofMillis(stage.plan.timeout() / World.MILLISECOND / world.between(1, 20));
+        this.controls =
+                controlled ? new ControlChecker(world, root, window.toMillis(), partitions == 0, checker) : null;
+        if (controlled) {
+            stage.ensemble.onCommit(controls::committed);
+        }
         stage.ensemble.onCommit(checker::committed);
     }
 
     static Workload plain(Stage stage) {
-        return new QueueWorkload(stage, "/queues/mail", 0);
+        return new QueueWorkload(stage, "/queues/mail", 0, false);
     }
 
     static Workload partitioned(Stage stage) {
-        return new QueueWorkload(stage, "/queues/orders", stage.world.between(1, 3));
+        return new QueueWorkload(stage, "/queues/orders", stage.world.between(1, 3), false);
+    }
+
+    static Workload controlled(Stage stage) {
+        return new QueueWorkload(stage, "/queues/reminders", stage.world.pick(List.of(0, 0, 2)), true);
     }
 
     @Override
@@ -68,6 +88,15 @@ final class QueueWorkload implements Workload {
         }
         if (limitsHandling) {
             builder.handlingLimit(Duration.ofNanos(stage.plan.timeout() / 4));
+        }
+        if (controls != null) {
+            builder.deduplicationWindow(window).acceptStoredSettings();
+            if (partitions == 0) {
+                builder.priorities(3);
+            }
+            QueueOperator operator = new QueueOperator(stage, client, root, controls);
+            operators.add(operator);
+            operator.start();
         }
         Member member = new Member(client, builder.build());
         members.add(member);
@@ -112,6 +141,7 @@ final class QueueWorkload implements Workload {
     @Override
     public void stop() {
         stopped = true;
+        operators.forEach(QueueOperator::stop);
         // A producer that is left open gives its node up too, but only after a long idle time.
         boolean closes = world.chance(0.95);
         for (Member member : members) {
@@ -152,16 +182,30 @@ final class QueueWorkload implements Workload {
 
         private void put() {
             String key = partitions > 0 ? "key" + world.between(1, 3) : "";
-            long delay = world.chance(0.1) ? World.MILLISECOND + stage.userTime() : 0;
+            long delay = world.chance(controls == null ? 0.1 : 0.3) ? World.MILLISECOND + stage.userTime() : 0;
             PutOptions options =
                     (key.isEmpty() ? PutOptions.NONE : PutOptions.ofKey(key)).withDelay(Duration.ofNanos(delay));
             ItemChecker.Item item = checker.newItem(client.toString(), key, delay);
+            String deduplicationId = controls != null && world.chance(0.6) ? "id" + world.between(1, 4) : "";
+            if (!deduplicationId.isEmpty()) {
+                options = options.withDeduplicationId(deduplicationId);
+            }
+            if (controls != null && partitions == 0) {
+                item.priority = world.between(0, 2);
+                options = options.withPriority(item.priority);
+            }
+            long putAt = world.wallMillis();
+            Consumer<String> answered = id -> {
+                if (controls == null || !controls.isRepeat(item, deduplicationId, putAt, id)) {
+                    checker.confirmed(item, id);
+                }
+            };
             // An item larger than any before it seals its segment.
             CompletableFuture<String> stored =
                     queue.putAsync(item.text(world.chance(0.1) ? (int) world.spread(100, 20_000) : 0), options);
             unanswered++;
             Futures.onDone(stored, () -> unanswered--);
-            client.onDone(stored, id -> checker.confirmed(item, id), error -> {
+            client.onDone(stored, answered, error -> {
                 stage.failed("The put of " + item, error, POSSIBLE);
                 if (error instanceof ClosedException) {
                     checker.refused(item);
@@ -207,6 +251,8 @@ final class QueueWorkload implements Workload {
                 checker.finished(handling, succeeds);
                 if (succeeds) {
                     work.complete(null);
+                } else if (controls != null && world.chance(0.2)) {
+                    work.completeExceptionally(new RetryLaterException(Duration.ofNanos(stage.userTime())));
                 } else {
                     work.completeExceptionally(new IOException("The handler fails on purpose"));
                 }

@@ -18,6 +18,7 @@ enum Scenario {
     REGISTRY(RegistryWorkload::new),
     QUEUE(QueueWorkload::plain),
     PARTITIONED_QUEUE(QueueWorkload::partitioned),
+    CONTROLLED_QUEUE(QueueWorkload::controlled),
     /** Three of the others on the same sessions, and now and then all. */
     TOGETHER(null);
 

@@ -44,6 +44,7 @@ class SimulationTest {
                 .contains("grants", "grants lost", "guarded writes", "terms", "deliveries", "dead letters", "deltas")
                 .contains("shards assigned", "shards declined", "checkpoints")
                 .contains("slots finished", "slots retried", "claims handed back")
+                .contains("repeats", "markers deleted", "items removed", "items purged", "pauses and resumes")
                 .contains("ghost sessions", "sessions expired", "leaders replaced", "containers reaped")
                 .contains("merged transactions", "parents removed")
                 .contains("watches replayed", "late writes applied", "late writes refused", "bulk requests");

@@ -35,7 +35,7 @@ final class VirtualLoop implements Loop {
 
     @Override
     public long wallMillis() {
-        return world.wallMillis();
+        return world.wallMillis() + host.clockError();
     }
 
     /** Like the real loop, it runs the event on the caller's thread unless another thread has it. */

@@ -108,6 +108,21 @@ class ChecksTest {
     }
 
     @Test
+    void onlyACancelledItemMayBeMissingAndItMayNotRun() {
+        Put put = new Put(QUEUE, "k:1", "k:1", Outcome.APPLIED);
+        Event asked = new Event.Cancel("k:1", Outcome.STARTED);
+        Event applied = new Event.Cancel("k:1", Outcome.APPLIED);
+        Event refused = new Event.Cancel("k:1", Outcome.REFUSED);
+        assertThat(QueueChecks.nothingLost(new History(List.of(put, asked)))).isEmpty();
+        assertThat(QueueChecks.nothingLost(new History(List.of(put, asked, refused))))
+                .hasSize(1);
+        assertThat(QueueChecks.cancelledNeverRan(new History(List.of(put, asked, handled("k:1", 1, 10)))))
+                .isEmpty();
+        assertThat(QueueChecks.cancelledNeverRan(new History(List.of(put, applied, handled("k:1", 1, 10)))))
+                .hasSize(1);
+    }
+
+    @Test
     void anAcceptedItemMustBeHandledOrDead() {
         List<Event> put = accepted("k:1");
         assertThat(QueueChecks.nothingLost(of(put, handled("k:1", 1, 10)))).isEmpty();

@@ -14,7 +14,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -58,7 +57,9 @@ final class Client {
 
     private Client(String[] args) throws IOException {
         context = Context.open(args);
-        queues = List.of(new QueueWork(context, QueueWork.PLAIN), new QueueWork(context, QueueWork.ORDERED));
+        queues = QueueWork.NAMES.stream()
+                .map(name -> new QueueWork(context, name))
+                .toList();
         routes = new RouteWork(context);
         shards = new ShardWork(context);
     }
@@ -143,11 +144,19 @@ final class Client {
                 }
             }
             case AWAIT_DRAINED -> {
-                return queues.get(0).isDrained() && queues.get(1).isDrained();
+                boolean drained = true;
+                for (QueueWork queue : queues) {
+                    drained &= queue.isDrained();
+                }
+                return drained;
             }
-            case READ_DEAD_LETTERS ->
-                answer(Stream.concat(queues.get(0).deadLetters().stream(), queues.get(1).deadLetters().stream())
-                        .toList());
+            case READ_DEAD_LETTERS -> {
+                List<Event> letters = new ArrayList<>();
+                for (QueueWork queue : queues) {
+                    letters.addAll(queue.deadLetters());
+                }
+                answer(letters);
+            }
             case PURGE_DEAD_LETTERS -> {
                 for (QueueWork queue : queues) {
                     queue.purge();

@@ -41,6 +41,8 @@ final class Coverage {
             "ordered puts",
             "ordered deliveries",
             "grants to the released member",
+            "controlled puts",
+            "controlled deliveries",
             "table changes",
             "replica changes");
 
@@ -81,6 +83,9 @@ final class Coverage {
                         history.all(Event.Checkpoint.class)
                                 .filter(Event.Checkpoint::saved)
                                 .map(saved -> "checkpoints"),
+                        history.all(Event.Cancel.class)
+                                .filter(cancel -> cancel.outcome() == Outcome.APPLIED)
+                                .map(cancel -> "cancels"),
                         history.all(Dead.class).map(dead -> "dead letters"),
                         history.all(Saw.class)
                                 .map(saw -> saw.view().contains("replica") ? "replica changes" : "table changes"))

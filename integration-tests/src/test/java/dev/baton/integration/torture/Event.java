@@ -57,6 +57,9 @@ sealed interface Event {
             String queue, String item, String id, int attempt, long from, long until, boolean valid, boolean handled)
             implements Event {}
 
+    /** An item was about to be cancelled, or that came to an outcome. It is refused if the answer was false. */
+    record Cancel(String item, Outcome outcome) implements Event {}
+
     /** A dead letter at the end. */
     record Dead(String queue, String item, String id, int attempts) implements Event {}
 

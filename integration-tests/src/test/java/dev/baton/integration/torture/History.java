@@ -56,6 +56,7 @@ record History(List<Event> events) {
                         QueueChecks::keysInOrder,
                         ScheduleChecks::noneRepeated,
                         ScheduleChecks::noneDropped,
+                        QueueChecks::cancelledNeverRan,
                         RouteChecks::converged,
                         RouteChecks::neverBackwards,
                         ShardChecks::noCheckpointLost,

@@ -29,6 +29,7 @@ final class Inspector implements AutoCloseable {
             QueueWork.PLAIN,
             QueueWork.ORDERED,
             Flood.RECIPE,
+            QueueWork.CONTROLLED,
             RouteWork.RECIPE);
 
     private static final List<String> COUNTERS = List.of(LockWork.COUNTER, ElectionWork.RECIPE);

@@ -18,6 +18,8 @@ final class LeakChecks {
             16,
             QueueWork.ORDERED,
             24,
+            QueueWork.CONTROLLED,
+            90,
             RouteWork.RECIPE,
             4,
             ShardWork.RECIPE,
@@ -27,10 +29,16 @@ final class LeakChecks {
 
     static List<String> noNodes(History history) {
         return history.all(NodesLeft.class)
-                .filter(left ->
-                        !left.ephemeral().isEmpty() || left.persistent().size() > KEPT.getOrDefault(left.recipe(), 0))
+                .filter(left -> !left.ephemeral().isEmpty() || lasting(left) > KEPT.getOrDefault(left.recipe(), 0))
                 .map(left -> "Leaked nodes: " + left)
                 .toList();
+    }
+
+    /** A de-duplication marker stays for its window, which outlasts the round. */
+    private static long lasting(NodesLeft left) {
+        return left.persistent().stream()
+                .filter(path -> !path.matches(".*/markers/\\d+/.+"))
+                .count();
     }
 
     static List<String> noWatches(History history) {

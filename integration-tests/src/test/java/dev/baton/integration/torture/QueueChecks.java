@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.baton.integration.torture.Event.Cancel;
 import dev.baton.integration.torture.Event.Dead;
 import dev.baton.integration.torture.Event.Delivered;
 import dev.baton.integration.torture.Event.Outcome;
@@ -24,7 +25,7 @@ import java.util.stream.Stream;
 final class QueueChecks {
     private QueueChecks() {}
 
-    /** Every accepted item was handled, or became a dead letter after all its attempts. */
+    /** Every accepted item was handled, became a dead letter after all its attempts, or may have been cancelled. */
     static List<String> nothingLost(History history) {
         Set<String> done = Stream.concat(
                         history.all(Delivered.class).filter(Delivered::handled).map(Delivered::item),
@@ -32,10 +33,27 @@ final class QueueChecks {
                                 .filter(dead -> dead.attempts() >= QueueWork.MAX_ATTEMPTS)
                                 .map(Dead::item))
                 .collect(toSet());
+        Set<String> cancelled = cancels(history, Outcome.STARTED);
+        cancelled.removeAll(cancels(history, Outcome.REFUSED));
         return puts(history, Outcome.APPLIED)
-                .filter(put -> !done.contains(put.item()))
+                .filter(put -> !done.contains(put.item()) && !cancelled.contains(put.item()))
                 .map(put -> "Neither handled nor dead-lettered: " + put)
                 .toList();
+    }
+
+    static List<String> cancelledNeverRan(History history) {
+        Set<String> cancelled = cancels(history, Outcome.APPLIED);
+        return history.all(Delivered.class)
+                .filter(run -> cancelled.contains(run.item()))
+                .map(run -> "Ran though it was cancelled: " + run)
+                .toList();
+    }
+
+    private static Set<String> cancels(History history, Outcome outcome) {
+        return history.all(Cancel.class)
+                .filter(cancel -> cancel.outcome() == outcome)
+                .map(Cancel::item)
+                .collect(toCollection(HashSet::new));
     }
 
     /** A second copy shows as a second id, a repeated attempt or a second letter. A refused item has no copy at all. */

@@ -2,6 +2,7 @@ package dev.baton.integration.torture;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.baton.integration.torture.Event.Cancel;
 import dev.baton.integration.torture.Event.Dead;
 import dev.baton.integration.torture.Event.Delivered;
 import dev.baton.integration.torture.Event.Outcome;
@@ -18,13 +19,19 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 
-/** A producer and a consumer of one queue. Some items fail once, and some always. */
+/**
+ * A producer and a consumer of one queue. Some items fail once, and some always. On the controlled queue, the producer also
+ * repeats its puts under a de-duplication id, gives them priorities, cancels some and pauses the queue.
+ */
 final class QueueWork implements Work {
     static final String PLAIN = "plain";
     static final String ORDERED = "ordered";
+    static final String CONTROLLED = "controlled";
+    static final List<String> NAMES = List.of(PLAIN, ORDERED, CONTROLLED);
     static final int MAX_ATTEMPTS = 4;
 
     private static final Duration WAIT = Duration.ofSeconds(10);
@@ -40,6 +47,9 @@ final class QueueWork implements Work {
         WorkQueue.Builder<String> builder = WorkQueue.builder(context.session(), context.path(name), Codec.utf8())
                 .maxAttempts(MAX_ATTEMPTS)
                 .backoff(Duration.ofMillis(20), Duration.ofMillis(200));
+        if (name.equals(CONTROLLED)) {
+            builder.priorities(3).deduplicationWindow(Duration.ofHours(1));
+        }
         // Ordered items run slowly under faults, and a capacity keeps their backlog short enough to drain.
         queue = (name.equals(ORDERED) ? builder.partitions(3).capacity(100) : builder).build();
         queue.consume(2, this::handle).whenStopped().exceptionally(error -> {
@@ -53,6 +63,9 @@ final class QueueWork implements Work {
     public boolean step() throws Exception {
         context.rest(1200);
         String key = name + "-" + context.process() + "-" + context.random().nextInt(3);
+        if (name.equals(CONTROLLED)) {
+            return controlledStep(key);
+        }
         PutOptions options = name.equals(ORDERED) ? PutOptions.ofKey(key) : PutOptions.NONE;
         Map<String, CompletableFuture<String>> burst = new LinkedHashMap<>();
         for (int left = context.random().nextInt(6); left > 0; left--) {
@@ -68,7 +81,55 @@ final class QueueWork implements Work {
         return stored;
     }
 
+    /** A repeat that stored its item again would show as a second id. */
+    private boolean controlledStep(String key) throws Exception {
+        String item = start(key);
+        boolean cancels = context.random().nextInt(3) == 0;
+        PutOptions options = PutOptions.NONE
+                .withDeduplicationId(item)
+                .withPriority(context.random().nextInt(3))
+                .withDelay(Duration.ofMillis(cancels ? 1 + context.random().nextInt(100) : 0));
+        Callable<String> put = () -> queue.put(item, options, context.timeout());
+        Optional<String> first = ifAnswered(put);
+        Optional<String> id = ifAnswered(put).or(() -> first);
+        if (id.isEmpty()) {
+            return false;
+        }
+        context.journal().add(new Put(name, item, first.orElse(id.get()), Outcome.APPLIED));
+        if (first.isPresent() && !first.equals(id)) {
+            context.journal().problem("The repeat of " + item + " was stored as " + id.get());
+        }
+        if (cancels) {
+            context.journal().add(new Cancel(item, Outcome.STARTED));
+            ifAnswered(() -> queue.cancel(id.get(), context.timeout()))
+                    .ifPresent(
+                            done -> context.journal().add(new Cancel(item, done ? Outcome.APPLIED : Outcome.REFUSED)));
+        } else if (context.random().nextInt(4) == 0) {
+            var unused = ifAnswered(this::pauseBriefly);
+        }
+        return true;
+    }
+
+    /** A pause that a fault leaves standing ends with the next one of any process. */
+    private boolean pauseBriefly() throws InterruptedException {
+        queue.control().pause(context.timeout());
+        context.rest(200);
+        queue.control().resume(context.timeout());
+        return true;
+    }
+
+    private static <R> Optional<R> ifAnswered(Callable<R> call) throws Exception {
+        try {
+            return Optional.of(call.call());
+        } catch (DeadlineExceededException | OutcomeUnknownException e) {
+            return Optional.empty();
+        }
+    }
+
     boolean isDrained() throws InterruptedException {
+        if (name.equals(CONTROLLED)) {
+            queue.control().resume(WAIT);
+        }
         return queue.stats(WAIT).isEmpty();
     }
 
