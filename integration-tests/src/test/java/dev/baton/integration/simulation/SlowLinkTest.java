@@ -35,6 +35,7 @@ class SlowLinkTest {
     private final List<SessionEvent.Type> events = new ArrayList<>();
     private Hold hold;
     private long answers;
+    private long leastLeft = Long.MAX_VALUE;
 
     @BeforeEach
     void takeALock() {
@@ -136,8 +137,11 @@ class SlowLinkTest {
 
     private void assertFullAndUndisturbed(int megabits, int bytesEach) {
         answers = 0;
+        leastLeft = Long.MAX_VALUE;
         run(RUN);
         assertUndisturbed();
+        // No grant can begin with less than T/4 left, and a real machine adds delays of its own.
+        assertThat(leastLeft).isGreaterThan(TIMEOUT * 35 / 100);
         double bitsPerSecond = (double) answers * bytesEach * Byte.SIZE / RUN * World.SECOND;
         assertThat(bitsPerSecond).isBetween(0.8 * megabits * MBIT, 1.05 * megabits * MBIT);
     }
@@ -151,6 +155,7 @@ class SlowLinkTest {
         long end = world.now() + time;
         while (world.step(end)) {
             assertThat(world.violation()).isEmpty();
+            leastLeft = Math.min(leastLeft, core.session().lease().nanosLeft());
         }
     }
 }

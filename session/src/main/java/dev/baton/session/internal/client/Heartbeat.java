@@ -59,7 +59,7 @@ final class Heartbeat {
         long sentAt = loop.now();
         long patience = Math.max(session.timeoutNanos() / 20 * 3, LEAST_PATIENCE);
         Subscription watchdog = loop.schedule(patience, () -> leaveIfSilentSince(sentAt));
-        session.transmitForLease(SYNC, result -> {
+        session.transmitHeartbeat(SYNC, result -> {
             watchdog.close();
             if (result.isOk()) {
                 lease.evidence().syncAnswered(sentAt, loop.now(), session.timeoutNanos());

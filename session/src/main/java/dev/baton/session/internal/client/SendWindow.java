@@ -48,6 +48,7 @@ final class SendWindow {
     private int requests;
     private long expected;
     private long most;
+    private boolean heldForHeartbeat;
 
     // Written on the loop, and read by any thread that sizes a read.
     private volatile long window = SMALLEST;
@@ -63,7 +64,19 @@ final class SendWindow {
         double bytesPerNano = Math.max(LEAST_BYTES_PER_NANO, (double) window / targetLatency());
         // A request that is too large for the bound goes once only small work is ahead of it.
         boolean safe = most <= RESERVED_BYTES || most + cost.most() <= bytesPerNano * sessionTimeout.getAsLong() / 8;
-        return safe && expected < window && requests < Limits.REQUESTS_IN_FLIGHT;
+        return safe && !heldForHeartbeat && expected < window && requests < Limits.REQUESTS_IN_FLIGHT;
+    }
+
+    /**
+     * A renewal is a sync and then a write. If the sync has to wait behind a full window, the window is not filled again until
+     * it has been answered, so that the write does not wait as well.
+     */
+    void heartbeatSent() {
+        heldForHeartbeat = expected >= window;
+    }
+
+    void heartbeatAnswered() {
+        heldForHeartbeat = false;
     }
 
     Sent sent(Cost cost) {

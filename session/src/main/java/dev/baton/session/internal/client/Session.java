@@ -192,6 +192,16 @@ public final class Session {
         transmit(request, false, onResult);
     }
 
+    /** Sends the sync that begins a renewal. What its result sends goes out ahead of the requests that wait. */
+    void transmitHeartbeat(Request.Sync sync, Consumer<Result<Boolean>> onResult) {
+        requests.window().heartbeatSent();
+        transmitForLease(sync, result -> {
+            onResult.accept(result);
+            requests.window().heartbeatAnswered();
+            requests.pump();
+        });
+    }
+
     /** As {@link #transmit}, and a success is handled ahead of whatever waits for the loop. For the lease alone. */
     <T> void transmitForLease(Request<T> request, Consumer<Result<T>> onResult) {
         transmit(request, true, onResult);
