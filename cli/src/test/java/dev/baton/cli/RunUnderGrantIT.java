@@ -194,6 +194,15 @@ class RunUnderGrantIT extends OnOneServer {
         assertThat(observer.candidates(PATIENCE)).isEmpty();
     }
 
+    @Test
+    void electWaitsBehindALatch() throws Exception {
+        String latch = path + "-latch";
+        SERVER.client().create().creatingParentsIfNeeded().forPath(latch + "/_c_old-latch-0000000000");
+        assertThat(baton("elect PATH --timeout 0 --beside-latch " + latch + " -- true")
+                        .error(Exit.BUSY))
+                .contains("Another candidate is master");
+    }
+
     private static List<Long> pidsOf(TestProcess run) {
         List<Long> pids = Arrays.stream(run.awaitOutput("pids (.*)\n").split(" "))
                 .map(Long::valueOf)

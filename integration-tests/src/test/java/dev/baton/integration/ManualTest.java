@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 class ManualTest {
     private static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
     private static final Pattern JAVA_BLOCK = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
+    private static final Pattern ALERT = Pattern.compile("\\bBaton[A-Z]\\w+");
     private static final Pattern LINK = Pattern.compile("]\\((?!https?:|#)([^)#]+)[^)]*\\)");
 
     @Test
@@ -49,6 +50,18 @@ class ManualTest {
                 .filteredOn(page -> page.getParent().endsWith("docs"))
                 .isNotEmpty()
                 .allMatch(page -> frontPage.contains("(docs/" + page.getFileName() + ")"));
+    }
+
+    @Test
+    void theRunbookCoversExactlyTheAlerts() throws IOException {
+        assertThat(alertsIn("docs/runbook.md")).isNotEmpty().hasSameElementsAs(alertsIn("docs/dashboards/alerts.yml"));
+    }
+
+    private static List<String> alertsIn(String file) throws IOException {
+        return ALERT.matcher(Files.readString(ROOT.resolve(file)))
+                .results()
+                .map(name -> name.group())
+                .toList();
     }
 
     private static Map<String, Path> find(Pattern pattern) throws IOException {

@@ -11,7 +11,10 @@ import java.time.Duration;
  * <p>Thread-safe. Not for users to implement.
  */
 public interface Hold extends Grant, AutoCloseable {
-    /** Releases at once, and leaves deleting the node to the session. It never waits or throws, and is safe to repeat. */
+    /**
+     * Releases at once, and leaves deleting the node to the session. It never waits or throws, and is safe to repeat.
+     * Call it even once the hold has ended: one that was asked to release keeps its successor waiting until then.
+     */
     @Override
     void close();
 

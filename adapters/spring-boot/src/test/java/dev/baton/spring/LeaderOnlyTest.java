@@ -112,6 +112,20 @@ class LeaderOnlyTest {
     }
 
     @Test
+    void standsInTheLatchThatAPropertyNamesAndRefusesAMistypedElection() throws Exception {
+        apps.with("baton.election.names", "billing").with("baton.election.leader-latches.billing", "/old/leader");
+        Apps.awaitMaster(apps.start(), "billing");
+        assertThat(apps.ephemeralsBelow("/old/leader"))
+                .singleElement()
+                .asString()
+                .contains("-latch-");
+
+        assertThat(apps.with("baton.election.leader-latches.biling", "/old/leader")
+                        .refusalOf())
+                .contains("baton.election.leader-latches", "\"biling\"");
+    }
+
+    @Test
     void theJobRunsOnOneApplicationAndMovesWhenThatStops() {
         Pair pair = startPair();
         pair.second.awaitTicks();

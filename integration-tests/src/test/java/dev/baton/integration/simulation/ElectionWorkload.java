@@ -17,10 +17,15 @@ import java.util.Optional;
 /** Candidates who lead, write, resign, leave and come back, all under one id, and observers who follow them. */
 final class ElectionWorkload implements Workload {
     private static final String PATH = "/elections/billing";
+    private static final String LATCH = "/latches/billing";
 
     private final Stage stage;
     private final World world;
     private final long takeoverDelay;
+
+    /** As in a roll-out, most candidates of such a run stand in a latch as well, and the others do not. */
+    private final boolean besideLatch;
+
     private final SuccessionChecker succession;
     private final List<Runner> runners = new ArrayList<>();
     private final Map<Client, ElectionObserver> observers = new LinkedHashMap<>();
@@ -30,6 +35,7 @@ final class ElectionWorkload implements Workload {
         this.stage = stage;
         this.world = stage.world;
         this.takeoverDelay = world.pick(List.of(0L, 100 * World.MILLISECOND, World.SECOND));
+        this.besideLatch = takeoverDelay == 100 * World.MILLISECOND;
         this.succession = new SuccessionChecker(world, PATH, takeoverDelay);
         stage.ensemble.onCommit(succession::committed);
         FencedCounter.create(stage, PATH);
@@ -49,7 +55,7 @@ final class ElectionWorkload implements Workload {
 
     @Override
     public void editByHand() {
-        stage.outsider.meddle(PATH);
+        stage.outsider.meddle(besideLatch && world.chance(0.3) ? LATCH : PATH);
     }
 
     @Override
@@ -105,8 +111,11 @@ final class ElectionWorkload implements Workload {
             if (stopped || !client.isUp()) {
                 return;
             }
-            election = Election.builder(client, PATH)
-                    .candidateId("same-for-all")
+            Election.Builder builder = Election.builder(client, PATH);
+            if (besideLatch && world.chance(0.8)) {
+                builder.besideLeaderLatch(LATCH);
+            }
+            election = builder.candidateId("same-for-all")
                     .takeoverDelay(Duration.ofNanos(takeoverDelay))
                     .rejoinDelay(Duration.ofNanos(world.chance(0.5) ? 0 : World.SECOND))
                     .listener(new Terms(this))

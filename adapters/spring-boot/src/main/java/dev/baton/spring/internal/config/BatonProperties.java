@@ -192,6 +192,7 @@ public record BatonProperties(
      * @param rejoinDelay How long to stay out after the end of a term.
      * @param stepDownTimeout How long a master that steps down keeps others waiting for its listeners and methods.
      * @param shutdownGrace How long running LeaderOnly methods keep their term at shutdown before they are interrupted.
+     * @param leaderLatches By an election's name, the path of a Curator LeaderLatch to stand in as well, during a roll-out.
      */
     public record Election(
             @DefaultValue("true") boolean enabled,
@@ -201,7 +202,8 @@ public record BatonProperties(
             @DefaultValue("1s") Duration takeoverDelay,
             @DefaultValue("1s") Duration rejoinDelay,
             @DefaultValue("10s") Duration stepDownTimeout,
-            @DefaultValue("10s") Duration shutdownGrace) {
+            @DefaultValue("10s") Duration shutdownGrace,
+            @DefaultValue Map<String, String> leaderLatches) {
 
         public Election {
             Deadline.checkedNanos("baton.election.shutdown-grace", shutdownGrace);

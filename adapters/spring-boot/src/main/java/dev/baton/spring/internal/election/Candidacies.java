@@ -71,6 +71,7 @@ final class Candidacies implements Elections, Interceptors, SmartLifecycle, Heal
         started = true;
         if (options.enabled()) {
             // All are checked before any joins, so that a bad name leaves nothing standing.
+            options.leaderLatches().keySet().forEach(this::checkElectionOfLatch);
             Map<String, Election.Builder> checked = new TreeMap<>();
             interceptors.forEach((name, interceptor) -> checked.put(name, candidate(name, interceptor)));
             interceptors.values().forEach(LeaderOnlyInterceptor::open);
@@ -86,6 +87,14 @@ final class Candidacies implements Elections, Interceptors, SmartLifecycle, Heal
         running = true;
     }
 
+    /** A mistyped name would leave the election without its latch, and the fleet with two leaders. */
+    private void checkElectionOfLatch(String name) {
+        if (!interceptors.containsKey(name)) {
+            throw new InvalidInputException("baton.election.leader-latches names " + Text.quote(name)
+                    + ", which is not among the elections " + interceptors.keySet());
+        }
+    }
+
     private Election.Builder candidate(String name, LeaderOnlyInterceptor interceptor) {
         String base = PropertyChecks.path("baton.election.base-path", options.basePath());
         Election.Builder builder = Election.builder(session, Paths.child(base, name));
@@ -94,6 +103,11 @@ final class Candidacies implements Elections, Interceptors, SmartLifecycle, Heal
         PropertyChecks.apply("baton.election.takeover-delay", options.takeoverDelay(), builder::takeoverDelay);
         PropertyChecks.apply("baton.election.rejoin-delay", options.rejoinDelay(), builder::rejoinDelay);
         PropertyChecks.apply("baton.election.step-down-timeout", options.stepDownTimeout(), builder::stepDownTimeout);
+        String latch = options.leaderLatches().get(name);
+        if (latch != null) {
+            String property = "baton.election.leader-latches." + name;
+            PropertyChecks.apply(property, PropertyChecks.path(property, latch), builder::besideLeaderLatch);
+        }
         return builder.listener(new Announcer(name, interceptor, context));
     }
 
