@@ -7,11 +7,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.client.HttpClientErrorException;
 import org.springframework.web.client.RestClient;
 
 @RestController
@@ -45,6 +47,11 @@ class Api {
     @GetMapping("/items/{item}")
     ResponseEntity<Integer> price(@PathVariable int item) {
         return ResponseEntity.of(database.priceOf(item));
+    }
+
+    @ExceptionHandler(HttpClientErrorException.NotFound.class)
+    ResponseEntity<String> unknownItem() {
+        return ResponseEntity.badRequest().body("There is no such item");
     }
 
     @GetMapping("/journal")

@@ -87,6 +87,8 @@ class OrderServiceTest {
                 .hasSize(3));
         placeOrders(5, instances);
         assertThat(failures).as("failures while all are alive").isEmpty();
+        assertThat(send("PUT", instances.get(0), "/orders/0?item=9").get().statusCode())
+                .isEqualTo(400);
 
         // The one that runs the schedule, so that this must move too.
         List<Entry> invoices = journal("invoices");
