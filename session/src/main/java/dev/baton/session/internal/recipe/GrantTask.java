@@ -48,7 +48,9 @@ public final class GrantTask {
         GrantTask task = new GrantTask(grant);
         Subscription onEnd = grant.onEnded(task::interrupt);
         Futures.onDone(task.finished, onEnd::close);
-        task.core.callbacks().execute(() -> task.run(work));
+        // In a later event, so that the recipe has kept the result by the time that the task asks whether it is the
+        // caller.
+        task.core.loop().execute(() -> task.core.callbacks().execute(() -> task.run(work)));
         return task;
     }
 

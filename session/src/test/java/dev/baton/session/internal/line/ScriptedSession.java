@@ -30,7 +30,7 @@ public final class ScriptedSession implements Wire, Loop {
     private final Queue<Runnable> events = new ArrayDeque<>();
     private long now;
 
-    final Core core = new Core(
+    public final Core core = new Core(
             this,
             Runnable::run,
             new Random(1),
@@ -46,7 +46,7 @@ public final class ScriptedSession implements Wire, Loop {
     }
 
     /** Answers a sequential create, and returns the node's name. */
-    String answerCreate(int sequence) {
+    public String answerCreate(int sequence) {
         return answerCreate(sequence, 0);
     }
 
