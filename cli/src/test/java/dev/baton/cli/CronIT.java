@@ -101,6 +101,7 @@ class CronIT extends OnOneServer {
                 .matches("(Fri \\d+-\\d+-13 00:00:00 \\+00:00\n){2}");
         assertThat(baton("cron PATH", "30 25 * * *", "--", "true").error(Exit.USAGE))
                 .contains("\"25\" for the hour");
+        assertThat(baton("cron PATH 30 2 1 1 1 -- true").error(Exit.USAGE)).contains("in quotes");
         assertThat(baton("cron PATH @daily --zone Berlin -- true").error(Exit.USAGE))
                 .contains("not a time zone");
     }

@@ -173,6 +173,25 @@ class NetworkFaultTest extends OnOneServer {
     }
 
     @Test
+    void scheduleGoesOnAfterTheServersLoseTheirDataAndRepeatsNothing() throws Exception {
+        try (LocalZooKeeper own = LocalZooKeeper.start();
+                Cast wiped = new Cast(own)) {
+            Member a = wiped.member("a", session -> session.sessionTimeout(SHORT_SESSION))
+                    .start(options -> options.missed(Missed.ALL));
+            wiped.clock.advance(DAY);
+            wiped.run(1);
+            a.reaches(ScheduleState.WAITING);
+
+            // Tokens start again too.
+            wiped.runs.clear();
+            own.wipe();
+            eventually(() -> Schedule.existsAt(a.session, wiped.path, WAIT));
+            wiped.clock.advance(DAY);
+            assertThat(wiped.run(1).slot()).isEqualTo(night(2));
+        }
+    }
+
+    @Test
     void runnerOnAGhostSessionWaitsForItsOldNode(LocalZooKeeper zooKeeper) throws Exception {
         cast.holdTasks();
         Member a = cast.member("a").start();

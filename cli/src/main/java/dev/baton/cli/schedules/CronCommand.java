@@ -51,7 +51,11 @@ public final class CronCommand implements Callable<Integer> {
     @Parameters(index = "0", paramLabel = "PATH", converter = NodePath.class, description = "The schedule's path.")
     String path = "";
 
-    @Parameters(index = "1", paramLabel = "TIMETABLE", description = TimetableOptions.SYNTAX)
+    @Parameters(
+            index = "1",
+            paramLabel = "TIMETABLE",
+            converter = TimetableOptions.Quoted.class,
+            description = TimetableOptions.SYNTAX)
     String expression = "";
 
     @Parameters(

@@ -152,7 +152,11 @@ public final class ScheduleCommand {
     static final class Preview implements Callable<Integer> {
         private static final int MOST_SLOTS = 1_000;
 
-        @Parameters(index = "0", paramLabel = "TIMETABLE", description = TimetableOptions.SYNTAX)
+        @Parameters(
+                index = "0",
+                paramLabel = "TIMETABLE",
+                converter = TimetableOptions.Quoted.class,
+                description = TimetableOptions.SYNTAX)
         String expression = "";
 
         @Mixin

@@ -15,7 +15,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
 
 /** A timetable as people type it, and its slots as they read them. */
 final class TimetableOptions {
@@ -32,6 +34,18 @@ final class TimetableOptions {
             description = "The time zone, such as Europe/Berlin. Default: this machine's.")
     @Nullable
     String zone;
+
+    /** Without quotes, the shell hands over only the first field. */
+    static final class Quoted implements ITypeConverter<String> {
+        @Override
+        public String convert(String typed) {
+            if (typed.matches("[^@\\s]+")) {
+                throw new TypeConversionException(
+                        Text.quote(typed) + " is only one word. Put the whole timetable in quotes, as in '30 2 * * *'");
+            }
+            return typed;
+        }
+    }
 
     Timetable parse(String typed) {
         ZoneId known = zone();

@@ -46,7 +46,7 @@ final class EnsembleClock implements SlotClock {
     @Override
     public boolean isFresh(long maxAge) {
         Reading last = reading;
-        return last != null && !forgotten && millisSince(last.at()) <= maxAge;
+        return last != null && !forgotten && millisSince(last.at()) < maxAge;
     }
 
     @Override

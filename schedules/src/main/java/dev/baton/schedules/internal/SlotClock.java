@@ -10,7 +10,7 @@ interface SlotClock {
     /** Thread-safe. It means nothing before the first reading. */
     long now();
 
-    /** Whether the last reading is at most this many milliseconds old. */
+    /** Whether the last reading is less than this many milliseconds old. */
     boolean isFresh(long maxAge);
 
     /**
