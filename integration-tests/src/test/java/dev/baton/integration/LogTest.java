@@ -20,6 +20,7 @@ import dev.baton.session.EndReason;
 import dev.baton.session.Grant;
 import dev.baton.session.SessionManager;
 import dev.baton.session.Writes;
+import dev.baton.session.internal.client.Core;
 import dev.baton.shards.ShardGroup;
 import dev.baton.shards.ShardTask;
 import dev.baton.testkit.ChildJvm;
@@ -136,8 +137,11 @@ class LogTest {
                 LeaderLatch late = new LeaderLatch(session.curator(), "/latch-later");
                 late.start();
                 late.await();
-                // A master starts to look after three seconds, and the write is answered behind that look.
-                Thread.sleep(4_000);
+                // A master starts to look after three seconds. Timers fire in order, and the write is answered behind
+                // the look.
+                CountDownLatch looking = new CountDownLatch(1);
+                Core.of(session).loop().schedule(Duration.ofSeconds(3).toNanos(), looking::countDown);
+                looking.await();
                 term.write(Writes.transaction().check("/beside", -1), WAIT);
             }
         }
