@@ -28,6 +28,8 @@ import dev.baton.session.Grant;
 import dev.baton.session.GrantLostException;
 import dev.baton.session.SessionManager;
 import dev.baton.session.Writes;
+import dev.baton.shards.ShardGroup;
+import dev.baton.shards.ShardObserver;
 import dev.baton.testkit.ChildJvm;
 import dev.baton.testkit.Link;
 import dev.baton.testkit.LocalZooKeeper;
@@ -255,6 +257,25 @@ class OlderServerTest {
                 .extracting(SeenRequest::kind)
                 .contains(Kind.REMOVE_WATCHES)
                 .doesNotContain(Kind.SET_WATCHES);
+    }
+
+    @Test
+    void shardsMoveToANewMemberAndAnObserverOnItsSessionFollows() throws Exception {
+        ShardGroup first = ShardGroup.builder(direct(), path, 4).join();
+        eventually(() -> first.owned().size() == 4);
+        SessionManager shared = direct();
+        ShardObserver observer = ShardGroup.observe(shared, path);
+        ShardGroup second =
+                ShardGroup.builder(shared, path, 4).memberId("second").join();
+        second.awaitJoined(WAIT);
+
+        first.close();
+
+        eventually(() -> second.owned().size() == 4);
+        eventually(() -> observer.current()
+                .ownerOf(3)
+                .filter(owner -> owner.id().equals("second"))
+                .isPresent());
     }
 
     private static void require(boolean present, String otherwise) {

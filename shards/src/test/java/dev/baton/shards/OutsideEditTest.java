@@ -177,6 +177,24 @@ class OutsideEditTest extends OnOneServer {
     }
 
     @Test
+    void memberThatMayNotTakeShardsLeavesThemToThoseWhoMay() throws Exception {
+        Member a = fleet.member("a");
+        a.session.awaitConnected(WAIT);
+        a.session.curator().getZookeeperClient().getZooKeeper().addAuthInfo("digest", "a:secret".getBytes(UTF_8));
+        a.join().owns(6);
+        List<ACL> onlyAMayCreate = allBut(ZooDefs.Perms.CREATE);
+        onlyAMayCreate.add(new ACL(ZooDefs.Perms.ALL, ZooDefs.Ids.AUTH_IDS));
+        a.session.curator().setACL().withACL(onlyAMayCreate).forPath(fleet.path + "/live/owners");
+
+        Member b = fleet.member("b").join();
+
+        eventually(() -> b.group.declined().size() == 3);
+        a.owns(6);
+        assertThat(b.group.state()).isEqualTo(MemberState.FAILED);
+        assertThat(b.failures).singleElement().isInstanceOf(AccessDeniedException.class);
+    }
+
+    @Test
     void memberThatMayNotDeleteItsNodesSaysSoAndKeepsTrying() throws Exception {
         Member a = fleet.member("a").join().owns(6);
         fleet.operator().setACL().withACL(allBut(ZooDefs.Perms.DELETE)).forPath(fleet.path + "/live/owners");

@@ -5,6 +5,7 @@ import dev.baton.cli.common.Exit;
 import dev.baton.cli.common.Failure;
 import dev.baton.cli.common.NodePath;
 import dev.baton.cli.common.Terminal;
+import dev.baton.cli.process.FailedAttempt;
 import dev.baton.cli.process.LeaseSupervisor;
 import dev.baton.cli.process.ProcessTree;
 import dev.baton.cli.process.UserCommand;
@@ -131,7 +132,7 @@ final class ShardsWorkCommand implements Callable<Integer>, ShardListener {
                 throw cause;
             });
             Terminal.warn(what + " exited with " + exitCode.getAsInt());
-            throw new IllegalStateException(what + " has failed");
+            throw new FailedAttempt(what + " has failed");
         }
     }
 

@@ -134,6 +134,7 @@ public final class GroupBuilder implements ShardGroup.Builder {
     @Override
     public ShardGroup join() {
         core.checkOpen();
+        core.admit(nodes.path());
         core.takeTurns(nodes.path());
         Settings settings = new Settings(
                 count, id, data, task, listener, rebalanceDelay, stepDownTimeout, restart, maxAttempts, declineTime);

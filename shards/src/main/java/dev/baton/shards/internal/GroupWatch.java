@@ -45,6 +45,7 @@ public final class GroupWatch implements ShardObserver {
 
     public static ShardObserver start(Core core, GroupNodes nodes) {
         core.checkOpen();
+        core.admit(nodes.path());
         core.takeTurns(nodes.path());
         GroupWatch watch = new GroupWatch(core, nodes);
         core.loop().execute(watch::follow);

@@ -4,6 +4,7 @@ import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.recipe.UsersStage;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Text;
@@ -26,12 +27,14 @@ final class JoinedGroup implements ShardGroup {
     private final AtomicBoolean closed = new AtomicBoolean();
     private final CompletableFuture<Void> workStopped = new CompletableFuture<>();
     private final CompletableFuture<Void> nodesGone = new CompletableFuture<>();
+    private final UsersStage<Void> whenGone;
 
     private JoinedGroup(Member member) {
         this.member = member;
         this.core = member.core();
         this.status = member.status();
         this.membership = new Membership(member);
+        this.whenGone = new UsersStage<>(core, nodesGone);
     }
 
     static ShardGroup start(Member member) {
@@ -105,7 +108,7 @@ final class JoinedGroup implements ShardGroup {
 
     @Override
     public CompletionStage<Void> drain() {
-        return forUsers(Futures.onLoop(core.loop(), membership::drain));
+        return new UsersStage<>(core, Futures.onLoop(core.loop(), membership::drain)).get();
     }
 
     @Override
@@ -126,7 +129,7 @@ final class JoinedGroup implements ShardGroup {
     @Override
     public CompletionStage<Void> closeAsync() {
         leave();
-        return forUsers(nodesGone);
+        return whenGone.get();
     }
 
     private void leave() {
@@ -137,12 +140,6 @@ final class JoinedGroup implements ShardGroup {
             });
             status.changes().signal();
         }
-    }
-
-    private CompletionStage<Void> forUsers(CompletableFuture<Void> onLoop) {
-        CompletableFuture<Void> usersView = new CompletableFuture<>();
-        core.relay(onLoop, usersView);
-        return usersView.minimalCompletionStage();
     }
 
     @Override
