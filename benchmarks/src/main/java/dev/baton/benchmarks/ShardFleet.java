@@ -48,6 +48,8 @@ final class ShardFleet {
             session.awaitConnected(Round.TIMEOUT);
             spare.add(session);
         }
+        // All at once, or each would hand its shards to those who are about to close too.
+        round.<AutoCloseable>closing(() -> members.forEach(member -> member.group.closeAsync()));
     }
 
     /** Returns the time at which the last one was told to join. */
