@@ -106,6 +106,10 @@ final class Fixture implements AutoCloseable {
         if (word.matches("\\d{13}")) {
             return Long.toString(Long.parseLong(word) + millis);
         }
+        if (word.matches("(?s).{12}\\d{13}")) {
+            // An item's id, and the end of its de-duplication window.
+            return word.substring(0, 12) + shifted(word.substring(12), millis);
+        }
         return word.matches("\\d{16}") ? Long.toString(Long.parseLong(word) + 1000 * millis) : word;
     }
 }

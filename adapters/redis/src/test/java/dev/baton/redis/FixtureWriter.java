@@ -53,6 +53,30 @@ class FixtureWriter {
         }
     }
 
+    /** Writes {@code target/formats-2.txt}, with only what version 2 added. */
+    @Test
+    void writeVersion2(@TempDir Path directory) throws Exception {
+        try (LocalRedis server = new LocalRedis(directory);
+                Fixture fixture = new Fixture(server);
+                RedisStore store =
+                        RedisStore.server(server.uri()).clientName("writer").build()) {
+            WorkQueue<String> alerts = store.workQueue("/alerts", Codec.utf8())
+                    .priorities(3)
+                    .deduplicationWindow(Duration.ofDays(1))
+                    .build();
+            PutOptions tenant = PutOptions.NONE.withHeader("tenant", "7");
+            alerts.putAll(List.of("dead", "claimed"), tenant.withPriority(1), WAIT);
+            alerts.poll(WAIT).orElseThrow().deadLetter("no such user", WAIT);
+            assertThat(alerts.poll(WAIT)).isPresent();
+            alerts.put("low", WAIT);
+            alerts.put("urgent", tenant.withPriority(2).withDeduplicationId("alert-17"), WAIT);
+            alerts.put("soon", tenant.withPriority(2).withDelay(Duration.ofMinutes(10)), WAIT);
+            alerts.control().pause(WAIT);
+
+            Files.write(Path.of("target/formats-2.txt"), fixture.dump());
+        }
+    }
+
     private static void orderedQueue(RedisStore store) throws InterruptedException {
         WorkQueue<String> ledger = store.workQueue("/ledger", Codec.utf8())
                 .partitions(2)

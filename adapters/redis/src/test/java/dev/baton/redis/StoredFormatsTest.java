@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.baton.queues.Codec;
+import dev.baton.queues.ConsumerInfo;
 import dev.baton.queues.DeadLetter;
+import dev.baton.queues.ItemState;
 import dev.baton.queues.PolledDelivery;
 import dev.baton.queues.PutOptions;
 import dev.baton.queues.QueueSettings;
@@ -17,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -25,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
-/** What version 1 stored must stay readable. {@link FixtureWriter} made the fixture, which is loaded an hour old. */
+/** What each version stored must stay readable. {@link FixtureWriter} made the fixtures, which are loaded an hour old. */
 @Execution(ExecutionMode.CONCURRENT)
 class StoredFormatsTest {
     private static final Path FIXTURE = Path.of("src/test/resources/formats/v1.txt");
@@ -92,6 +95,30 @@ class StoredFormatsTest {
         assertThat(take(ledger, 6))
                 .containsSubsequence("a1#2", "a2#1", "a3#1")
                 .containsSubsequence("b1#1", "b2#1", "b3#1");
+    }
+
+    @Test
+    void version2KeepsItsPauseLevelsHeadersAndDeduplicationIds() throws Exception {
+        try (Fixture fixture = new Fixture(server)) {
+            fixture.load(Files.readAllLines(FIXTURE.resolveSibling("v2.txt")), Duration.ofHours(1));
+        }
+        WorkQueue<String> alerts = queue("/alerts");
+        assertThat(alerts.control()
+                        .peek(ItemState.IN_FLIGHT, 1, WAIT)
+                        .get(0)
+                        .holder()
+                        .flatMap(ConsumerInfo::owner))
+                .contains("writer");
+        assertThat(alerts.deadLetters().list(10, WAIT))
+                .extracting(DeadLetter::priority, DeadLetter::headers)
+                .containsExactly(tuple(1, Map.of("tenant", "7")));
+        assertThat(alerts.putIfAbsent("again", PutOptions.NONE.withDeduplicationId("alert-17"), WAIT)
+                        .isRepeat())
+                .isTrue();
+        assertThat(alerts.tryPoll(WAIT)).isEmpty();
+
+        alerts.control().resume(WAIT);
+        assertThat(take(alerts, 4)).containsExactly("urgent#1", "soon#1", "claimed#2", "low#1");
     }
 
     private WorkQueue<String> queue(String name) {
