@@ -11,6 +11,7 @@ import dev.baton.queues.QueueConsumer;
 import dev.baton.queues.QueueControl;
 import dev.baton.queues.SettingsUpdate;
 import dev.baton.queues.WorkQueue;
+import dev.baton.redis.RedisStore;
 import dev.baton.session.SessionManager;
 import dev.baton.testkit.ChildJvm;
 import java.time.Duration;
@@ -40,15 +41,27 @@ final class LargeBacklog {
     }
 
     static List<Scenario> scenarios() {
+        return scenarios((name, bench) -> measure(name, bench, bench.servers().connectString()));
+    }
+
+    static List<Scenario> scenariosOnRedis() {
+        return scenarios((name, bench) -> {
+            try (RedisServer server = RedisServer.start(bench.servers())) {
+                measure(name, bench, server.uri());
+            }
+        });
+    }
+
+    private static List<Scenario> scenarios(Scenario.Measurement measurement) {
         return Stream.of("urgent", "ready-controls", "delayed-controls")
-                .map(name -> new Scenario(name, LargeBacklog::measure))
+                .map(name -> new Scenario(name, measurement))
                 .toList();
     }
 
-    private static void measure(String name, Bench bench) throws Exception {
+    /** The store is a Redis URI or ZooKeeper's connect string. */
+    private static void measure(String name, Bench bench, String store) throws Exception {
         try (Round round = bench.newRound(Network.LOOPBACK);
-                ChildJvm client = ChildJvm.start(
-                        List.of("-Xmx128m"), LargeBacklog.class, bench.servers().connectString(), round.path(), name)) {
+                ChildJvm client = ChildJvm.start(List.of("-Xmx128m"), LargeBacklog.class, store, round.path(), name)) {
             for (String line = next(client); !line.equals(END); line = next(client)) {
                 String[] cells = line.split("\t", -1);
                 bench.report().row(QueueSuite.FIGURE, name, cells[0], cells[1], cells[2]);
@@ -61,10 +74,8 @@ final class LargeBacklog {
     }
 
     public static void main(String[] args) throws Exception {
-        try (SessionManager session = SessionManager.builder(args[0]).build();
-                SessionManager other = SessionManager.builder(args[0]).build();
-                WorkQueue<byte[]> queue = open(session, args[1]);
-                WorkQueue<byte[]> producer = open(other, args[1])) {
+        try (WorkQueue<byte[]> queue = open(args[0], args[1]);
+                WorkQueue<byte[]> producer = open(args[0], args[1])) {
             LargeBacklog backlog = new LargeBacklog(queue);
             switch (args[2]) {
                 case "urgent" -> backlog.urgent(producer);
@@ -75,10 +86,12 @@ final class LargeBacklog {
         System.out.println("= " + END);
     }
 
-    private static WorkQueue<byte[]> open(SessionManager session, String path) {
-        return WorkQueue.builder(session, path, Codec.bytes())
-                .priorities(QueueFeatureWork.LEVELS)
-                .build();
+    /** Each has a connection of its own, which ends with the JVM. */
+    private static WorkQueue<byte[]> open(String store, String path) {
+        WorkQueue.Builder<byte[]> builder = store.startsWith("redis://")
+                ? RedisStore.server(store).build().workQueue(path, Codec.bytes())
+                : WorkQueue.builder(SessionManager.builder(store).build(), path, Codec.bytes());
+        return builder.priorities(QueueFeatureWork.LEVELS).build();
     }
 
     /** It starts with more, so that a million are left behind the last urgent item, and to delete. */

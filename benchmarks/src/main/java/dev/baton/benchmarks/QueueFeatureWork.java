@@ -20,7 +20,11 @@ final class QueueFeatureWork {
 
     /** Every put has a de-duplication id. With a period, each put at that interval repeats the id of an earlier one. */
     static Result deduplicatedPuts(Round round, int repeatPeriod) throws Exception {
-        WorkQueue<byte[]> queue = open(round, builder(round).deduplicationWindow(Duration.ofMinutes(5)));
+        return deduplicatedPuts(round, builder(round), repeatPeriod);
+    }
+
+    static Result deduplicatedPuts(Round round, WorkQueue.Builder<byte[]> builder, int repeatPeriod) throws Exception {
+        WorkQueue<byte[]> queue = open(round, builder.deduplicationWindow(Duration.ofMinutes(5)));
         Semaphore window = new Semaphore(QueueWork.UNCONFIRMED_PUTS);
         AtomicLong puts = new AtomicLong();
         AtomicLong ids = new AtomicLong();
@@ -37,7 +41,11 @@ final class QueueFeatureWork {
 
     /** The backlog is spread evenly over the levels. */
     static Result prioritizedDrain(Round round) throws Exception {
-        WorkQueue<byte[]> queue = open(round, builder(round).priorities(LEVELS));
+        return prioritizedDrain(round, builder(round));
+    }
+
+    static Result prioritizedDrain(Round round, WorkQueue.Builder<byte[]> builder) throws Exception {
+        WorkQueue<byte[]> queue = open(round, builder.priorities(LEVELS));
         int backlog = QueueWork.backlog(round);
         for (int batch = 0; batch < backlog / QueueWork.BATCH; batch++) {
             queue.putAll(

@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The work queue on Redis beside bare pipelined stream commands, and beside the same queue on ZooKeeper. */
 final class RedisSuite {
@@ -41,19 +42,48 @@ final class RedisSuite {
     }
 
     static List<Scenario> scenarios() {
+        return Stream.of(plainQueues(), features(), LargeBacklog.scenariosOnRedis())
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** The peer is a queue on Redis without the feature. */
+    private static List<Scenario> features() {
+        return List.of(
+                scenario("deduplicated-puts", 0.35, suite -> suite.deduplicatedPuts(0)),
+                scenario("repeated-puts", 0.2, suite -> suite.deduplicatedPuts(10)),
+                scenario(
+                        "prioritized-drain",
+                        0.8,
+                        suite -> new Comparison(
+                                round -> QueueFeatureWork.prioritizedDrain(round, suite.builder(round)),
+                                "Plain",
+                                suite::batonDrain)));
+    }
+
+    private Comparison deduplicatedPuts(int repeatPeriod) {
+        return new Comparison(
+                round -> QueueFeatureWork.deduplicatedPuts(round, builder(round), repeatPeriod),
+                "Plain",
+                round -> QueueWork.puts(round, queue(round)));
+    }
+
+    private static List<Scenario> plainQueues() {
         return List.of(
                 scenario(
                         "puts",
+                        TARGET,
                         suite -> new Comparison(
                                         round -> QueueWork.puts(round, suite.queue(round)), "Bare", suite::barePuts)
                                 .beside("ZooKeeper", QueueWork::batonPuts)),
                 scenario(
                         "drain",
+                        TARGET,
                         suite -> new Comparison(suite::batonDrain, "Bare", suite::bareDrain)
                                 .beside("ZooKeeper", QueueWork::batonDrain)));
     }
 
-    private static Scenario scenario(String scenario, Function<RedisSuite, Comparison> comparison) {
+    private static Scenario scenario(String scenario, double target, Function<RedisSuite, Comparison> comparison) {
         return QueueSuite.shortened(scenario, 4, (name, bench) -> {
             try (RedisServer server = RedisServer.start(bench.servers());
                     RedisClient client = RedisClient.create(server.uri())) {
@@ -62,7 +92,7 @@ final class RedisSuite {
                         bench.networks().stream().filter(Network::isDirect).toList();
                 comparison
                         .apply(new RedisSuite(server.uri(), client))
-                        .target(Network.LOOPBACK, TARGET)
+                        .target(Network.LOOPBACK, target)
                         .run(
                                 name,
                                 new Bench(
@@ -86,12 +116,14 @@ final class RedisSuite {
         return connection;
     }
 
-    private WorkQueue<byte[]> queue(Round round) throws InterruptedException {
+    private WorkQueue.Builder<byte[]> builder(Round round) {
         connect(round);
-        RedisStore store = round.closing(RedisStore.server(uri).build());
-        WorkQueue<byte[]> queue =
-                round.closing(store.workQueue(round.path(), Codec.bytes()).build());
-        queue.stats(TIMEOUT);
+        return round.closing(RedisStore.server(uri).build()).workQueue(round.path(), Codec.bytes());
+    }
+
+    private WorkQueue<byte[]> queue(Round round) throws InterruptedException {
+        WorkQueue<byte[]> queue = round.closing(builder(round).build());
+        queue.settings(TIMEOUT);
         return queue;
     }
 
