@@ -4,8 +4,10 @@ import dev.baton.locks.FairLock;
 import dev.baton.locks.Hold;
 import dev.baton.locks.KeyedLocks;
 import dev.baton.locks.LockDriver;
+import dev.baton.session.internal.wire.Paths;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Keyed and plain contenders on the same few keys, in bursts that share transactions, while parents come and go. */
@@ -30,6 +32,10 @@ final class KeyedWorkload extends LineWorkload {
         }
         if (!stage.isCalm() && world.chance(0.4)) {
             Stream.generate(() -> choose(user)).limit(world.between(1, 5)).forEach(extra -> useBriefly(user, extra));
+        }
+        if (stage.plan.faults().contains(Fault.PIPELINE_HOLE) && world.chance(0.1)) {
+            Choice brief = choose(user);
+            use(user, brief, hold -> loseReleaseWhileParentIsRemade(user, brief, hold));
         }
         if (world.chance(0.1)) {
             takeTwo(user);
@@ -60,16 +66,44 @@ final class KeyedWorkload extends LineWorkload {
     }
 
     private void useBriefly(User user, Choice choice) {
+        use(user, choice, hold -> {
+            long time = world.chance(0.7) ? world.upTo(world.latency()) : stage.userTime();
+            user.client.host.after(time, hold::close);
+        });
+    }
+
+    private void use(User user, Choice choice, Consumer<Hold> andRelease) {
         CompletableFuture<Hold> attempt = choice.lock().acquireAsync();
         user.mayGiveUp(() -> attempt.cancel(false));
         user.client.onDone(
                 attempt,
                 hold -> {
                     user.track(hold, tenure(user, choice, hold));
-                    user.client.host.after(
-                            world.chance(0.7) ? world.upTo(world.latency()) : stage.userTime(), hold::close);
+                    andRelease.accept(hold);
                 },
                 user::checkError);
+    }
+
+    /**
+     * The reply to a release is lost, and the session joins again before it knows. Meanwhile the parent goes and a rival makes
+     * it anew, so the join may get the number that follows its own last one. Chance alone brings this about too seldom.
+     */
+    private void loseReleaseWhileParentIsRemade(User user, Choice choice, Hold hold) {
+        hold.close();
+        if (stage.isCalm()) {
+            return;
+        }
+        ClientHandle handle = user.client.handle();
+        long unaware = 2 * World.SECOND;
+        handle.stallEventsUntil(Math.min(world.now() + unaware, stage.plan.storm()));
+        handle.dropConnection();
+        user.client.host.after(world.latency(), () -> useBriefly(user, choice));
+        world.after(8 * world.latency(), stage.ensemble::reap);
+        User rival = new User(world.pick(stage.clients));
+        rival.client.host.after(16 * world.latency(), () -> {
+            FairLock lock = KeyedLocks.of(rival.client, BASE).forKey(Paths.name(choice.lock().path()));
+            use(rival, new Choice(lock, Tenure.Kind.EXCLUSIVE), held -> rival.client.host.after(unaware, held::close));
+        });
     }
 
     private void takeTwo(User user) {

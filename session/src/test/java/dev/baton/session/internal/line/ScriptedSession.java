@@ -71,6 +71,13 @@ public final class ScriptedSession implements Wire, Loop {
         refuse(Code.CONNECTIONLOSS);
     }
 
+    /** The paths in each. */
+    List<List<String>> unansweredWrites() {
+        return unanswered.stream()
+                .map(sent -> ((Request.Write) sent.request()).ops().stream().map(Op::path).toList())
+                .toList();
+    }
+
     int unanswered() {
         return unanswered.size();
     }
