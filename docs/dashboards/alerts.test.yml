@@ -185,6 +185,22 @@ tests:
               summary: "Items have been waiting in /p for over 5 minutes."
   - interval: 1m
     input_series:
+      - series: 'baton_lock_timeouts_total{application="shop",path="/keys"}'
+        values: '0+1x30'
+      - series: 'baton_lock_key_fallbacks_total{application="shop",path="/keys"}'
+        values: '0+1x30'
+      - series: 'baton_lock_timeouts_total{application="shop",path="/plain"}'
+        values: '0+1x30'
+    alert_rule_test:
+      - {alertname: BatonKeyWaitsTimingOut, eval_time: 8m, exp_alerts: []}
+      - alertname: BatonKeyWaitsTimingOut
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {application: shop, path: /keys, severity: warning}
+            exp_annotations:
+              summary: "Waits for keys under /keys keep timing out. 'baton keys' lists those in use."
+  - interval: 1m
+    input_series:
       - series: 'baton_queue_items{application="shop",path="/p",state="ready"}'
         values: '9x30'
       - series: 'baton_queue_items{application="shop",path="/p",state="dead"}'

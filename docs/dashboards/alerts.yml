@@ -18,6 +18,15 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "A hold on {{ $labels.path }} ended without a release."
+      - alert: BatonKeyWaitsTimingOut
+        # Only the bases of keyed locks have the second metric.
+        expr: >-
+          sum by (application, path) (rate(baton_lock_timeouts_total[5m])) > 0
+          and on (application, path) baton_lock_key_fallbacks_total
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Waits for keys under {{ $labels.path }} keep timing out. 'baton keys' lists those in use."
       - alert: BatonTurnLost
         expr: sum by (application, path) (increase(baton_turn_losses_total[5m])) > 0
         labels: {severity: warning}

@@ -9,6 +9,7 @@ import dev.baton.cli.demo.DemoCommand;
 import dev.baton.cli.election.ElectCommand;
 import dev.baton.cli.election.StepDownCommand;
 import dev.baton.cli.http.ServeCommand;
+import dev.baton.cli.locks.KeysCommand;
 import dev.baton.cli.locks.LockCommand;
 import dev.baton.cli.locks.UnlockCommand;
 import dev.baton.cli.queues.QueueCommand;
@@ -50,6 +51,7 @@ public final class Baton {
     private static final List<Class<?>> COMMANDS = List.of(
             StatusCommand.class,
             LockCommand.class,
+            KeysCommand.class,
             TurnCommand.class,
             ElectCommand.class,
             UnlockCommand.class,

@@ -10,6 +10,7 @@ import dev.baton.election.LeaderTask;
 import dev.baton.locks.FairLock;
 import dev.baton.locks.FairSemaphore;
 import dev.baton.locks.Hold;
+import dev.baton.locks.KeyedLocks;
 import dev.baton.queues.Codec;
 import dev.baton.queues.WorkQueue;
 import dev.baton.registry.Endpoint;
@@ -60,6 +61,10 @@ class LogTest {
                 hold.close();
                 heldAtClose.get();
                 FairSemaphore.of(one, "/permits", 2).acquire(WAIT).close();
+                Hold key = KeyedLocks.of(one, "/keys").forKey("17").acquire(WAIT);
+                assertThat(KeyedLocks.of(two, "/keys").forKey("17").tryAcquire())
+                        .isEmpty();
+                key.close();
 
                 LeaderTask sleep = term -> Thread.sleep(Long.MAX_VALUE);
                 Election first =

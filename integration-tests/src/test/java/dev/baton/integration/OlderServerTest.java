@@ -13,6 +13,7 @@ import dev.baton.locks.FairLock;
 import dev.baton.locks.FairReadWriteLock;
 import dev.baton.locks.FairSemaphore;
 import dev.baton.locks.Hold;
+import dev.baton.locks.KeyedLocks;
 import dev.baton.queues.Codec;
 import dev.baton.queues.PutOptions;
 import dev.baton.queues.Ticket;
@@ -113,6 +114,23 @@ class OlderServerTest {
         holder.close();
         assertThat(get(next).token()).isGreaterThan(holder.token());
         assertThat(listingsOfTheLine()).isOne();
+    }
+
+    @Test
+    void keysGetTheirTokensFromMergedTransactionsAndLeaveNothing() throws Exception {
+        SessionManager session = direct();
+        KeyedLocks locks = KeyedLocks.of(session, path);
+        List<CompletableFuture<Hold>> holds = new ArrayList<>();
+        for (int key = 0; key < 50; key++) {
+            holds.add(locks.forKey("" + key).acquireAsync());
+        }
+        for (int key = 0; key < 50; key++) {
+            Hold hold = get(holds.get(key));
+            assertThat(locks.forKey("" + key).participants(WAIT).get(0).token()).isEqualTo(hold.token());
+            hold.release(WAIT);
+            assertThat(session.curator().checkExists().forPath(path + "/" + key))
+                    .isNull();
+        }
     }
 
     @Test

@@ -90,7 +90,9 @@ public final class KeyedLocks {
 
     /** The keys that anyone holds or waits for, sorted, as they were given. {@link FairLock#participants} tells who. */
     public List<String> keys(Duration timeout) throws InterruptedException {
-        return KeyNodes.inUse(new BlockingClient(core, Deadline.after(timeout)).synced(), base);
+        return KeyNodes.inUse(new BlockingClient(core, Deadline.after(timeout)).synced(), base).stream()
+                .map(KeyNodes.InUse::key)
+                .toList();
     }
 
     private LinePath lineOf(String key) {

@@ -66,6 +66,29 @@ class LockExamplesTest extends LockTestBase {
     }
 
     @Test
+    void theKeyedExamplesRun() throws Exception {
+        SessionManager session = connect(SessionManager.builder(zooKeeper.connectString() + path));
+        List<Hold> used = new ArrayList<>();
+        Consumer<Hold> work = used::add;
+
+        KeyedLocks orders = KeyedLocks.of(session, "/locks/orders");
+        try (Hold hold = orders.forKey("order 17/ü").acquire(timeout)) {
+            work.accept(hold);
+        }
+
+        KeyedLocks accounts = KeyedLocks.of(session, "/locks/accounts");
+        try (MultiHold both = accounts.forKeys(List.of("alice", "bob")).acquire(timeout)) {
+            work.accept(both);
+        }
+
+        try (Hold read = accounts.readWriteForKey("alice").readLock().acquire(timeout)) {
+            work.accept(read);
+        }
+
+        assertThat(used).hasSize(3).noneMatch(Hold::isValid);
+    }
+
+    @Test
     void theFamilyExamplesRun() throws Exception {
         SessionManager session = connect(SessionManager.builder(zooKeeper.connectString() + path));
         List<Hold> used = new ArrayList<>();

@@ -7,6 +7,7 @@ import dev.baton.session.internal.line.ContenderName;
 import dev.baton.session.internal.line.LineListing;
 import dev.baton.session.internal.line.Role;
 import dev.baton.session.internal.runtime.Text;
+import dev.baton.session.internal.wire.Paths;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,9 +17,14 @@ public abstract class LineSection extends StatusSection<LineSection.Entry> {
     private static final int MOST_LISTED = 100;
     private static final int WAITERS_SHOWN = 10;
 
-    /** Only the first waiters are listed, and {@code waiting} counts them all. */
+    /**
+     * Only the first waiters are listed, and {@code waiting} counts them all.
+     *
+     * @param key the text of a lock's key, if its path shows it only escaped or hashed
+     */
     public record Entry(
             String path,
+            @Nullable String key,
             String kind,
             @Nullable Integer permits,
             List<Member> holders,
@@ -80,6 +86,10 @@ public abstract class LineSection extends StatusSection<LineSection.Entry> {
     }
 
     protected final void readLine(VisitedNode node, String kind) throws InterruptedException {
+        readLine(node, null, kind);
+    }
+
+    protected final void readLine(VisitedNode node, @Nullable String key, String kind) throws InterruptedException {
         BlockingClient client = new BlockingClient(Core.of(node.session()), node.deadline());
         int length = rolesAt(node).size();
         List<Participant> first = LineListing.list(client, node.path(), node.children(), MOST_LISTED);
@@ -88,11 +98,16 @@ public abstract class LineSection extends StatusSection<LineSection.Entry> {
             first = LineListing.list(client, node.path(), Integer.MAX_VALUE);
         }
         int total = first.size() < MOST_LISTED ? first.size() : Math.max(first.size(), length);
-        addLine(node.path(), kind, null, first, total);
+        addLine(node.path(), key, kind, null, first, total);
     }
 
     protected final void addLine(
-            String path, String kind, @Nullable Integer permits, List<Participant> listed, int total) {
+            String path,
+            @Nullable String key,
+            String kind,
+            @Nullable Integer permits,
+            List<Participant> listed,
+            int total) {
         List<Member> holders = new ArrayList<>();
         List<Member> waiters = new ArrayList<>();
         for (Participant who : listed) {
@@ -104,7 +119,7 @@ public abstract class LineSection extends StatusSection<LineSection.Entry> {
         }
         if (!listed.isEmpty()) {
             Long oldest = waiters.isEmpty() ? null : waiters.get(0).ageMillis();
-            add(new Entry(path, kind, permits, holders, waiters, total - holders.size(), oldest), Entry::path);
+            add(new Entry(path, key, kind, permits, holders, waiters, total - holders.size(), oldest), Entry::path);
         }
     }
 
@@ -116,10 +131,17 @@ public abstract class LineSection extends StatusSection<LineSection.Entry> {
             line.waiters().stream().limit(WAITERS_SHOWN).forEach(waiter -> addRow(table, line, "waiting", waiter, ""));
             int more = line.waiting() - Math.min(WAITERS_SHOWN, line.waiters().size());
             if (more > 0) {
-                table.add(line.path(), "", "waiting", "and " + more + " more", "", "", "");
+                table.add(place(line), "", "waiting", "and " + more + " more", "", "", "");
             }
         }
         return table;
+    }
+
+    /** As the commands take it. */
+    private static String place(Entry line) {
+        return line.key() == null
+                ? line.path()
+                : Paths.parent(line.path()) + " --key " + Text.quote(Table.brief(line.key()));
     }
 
     private static void addRow(Table table, Entry line, String state, Member who, String held) {
@@ -127,6 +149,6 @@ public abstract class LineSection extends StatusSection<LineSection.Entry> {
                 ? "semaphore of " + line.permits()
                 : line.kind().equals("turn") ? "turn" : who.shared() ? "shared" : "exclusive";
         table.add(
-                line.path(), kind, state, Table.brief(who.label()), who.token(), Durations.age(who.ageMillis()), held);
+                place(line), kind, state, Table.brief(who.label()), who.token(), Durations.age(who.ageMillis()), held);
     }
 }

@@ -4,8 +4,11 @@ import dev.baton.cli.process.RunUnderGrantCommand;
 import dev.baton.locks.FairLock;
 import dev.baton.locks.FairReadWriteLock;
 import dev.baton.locks.Hold;
+import dev.baton.locks.KeyedLocks;
 import dev.baton.session.SessionManager;
+import dev.baton.session.internal.runtime.Text;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -20,6 +23,7 @@ import picocli.CommandLine.Option;
             "%nExamples:",
             "  baton lock /locks/backup --timeout 30s -- ./backup.sh",
             "  baton lock /locks/backup --shared -- sh -c 'echo $BATON_TOKEN'",
+            "  baton lock /locks/orders --key 'order 17' -- ./ship.sh 17",
             RunUnderGrantCommand.EXIT_CODES
         })
 public final class LockCommand extends RunUnderGrantCommand {
@@ -28,16 +32,36 @@ public final class LockCommand extends RunUnderGrantCommand {
             description = "Share the lock with other --shared holders.")
     boolean shared;
 
+    @Option(
+            names = "--key",
+            paramLabel = "KEY",
+            description = "Lock this key under PATH. It is any text, taken exactly as given.")
+    @Nullable
+    String key;
+
+    @Option(
+            names = "--keep-parents",
+            description = "Leave the lock's node to the server, where Curator or kazoo share it.")
+    boolean keepParents;
+
     @Override
     protected String noun() {
-        return "lock";
+        return key == null ? "lock" : "lock on the key " + Text.quote(key);
+    }
+
+    private FairLock lockOn(SessionManager session) {
+        if (key == null) {
+            return shared ? FairReadWriteLock.of(session, path).readLock() : FairLock.of(session, path);
+        }
+        KeyedLocks locks = KeyedLocks.of(session, path);
+        return shared ? locks.readWriteForKey(key).readLock() : locks.forKey(key);
     }
 
     @Override
     protected Held acquire(SessionManager session, Duration patience) throws InterruptedException {
-        FairLock lock = shared ? FairReadWriteLock.of(session, path).readLock() : FairLock.of(session, path);
+        FairLock lock = keepParents ? lockOn(session).keepParents() : lockOn(session);
         Hold hold = patience.isZero()
-                ? lock.tryAcquire().orElseThrow(() -> busy("The lock at " + path + " is taken"))
+                ? lock.tryAcquire().orElseThrow(() -> busy("The " + noun() + " at " + path + " is taken"))
                 : lock.acquire(patience);
         return new Held(hold, hold::close);
     }

@@ -101,7 +101,8 @@ final class KeyedWorkload extends LineWorkload {
         world.after(8 * world.latency(), stage.ensemble::reap);
         User rival = new User(world.pick(stage.clients));
         rival.client.host.after(16 * world.latency(), () -> {
-            FairLock lock = KeyedLocks.of(rival.client, BASE).forKey(Paths.name(choice.lock().path()));
+            FairLock lock = KeyedLocks.of(rival.client, BASE)
+                    .forKey(Paths.name(choice.lock().path()));
             use(rival, new Choice(lock, Tenure.Kind.EXCLUSIVE), held -> rival.client.host.after(unaware, held::close));
         });
     }

@@ -15,6 +15,7 @@ import dev.baton.session.internal.wire.Paths;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -30,6 +31,9 @@ public final class KeyNodes {
     private static final String HASHED = "%23";
 
     private static final int LARGEST_NODE = FORMAT.wrap("").length + LONGEST_KEY_BYTES;
+
+    /** A key that is held or waited for. */
+    public record InUse(String key, String path, int contenders) {}
 
     private KeyNodes() {}
 
@@ -78,16 +82,18 @@ public final class KeyNodes {
     }
 
     /** The keys under the base whose nodes have children, sorted. */
-    public static List<String> inUse(BlockingClient client, String base) throws InterruptedException {
+    public static List<InUse> inUse(BlockingClient client, String base) throws InterruptedException {
         List<String> paths = client.children(base).stream()
                 .map(name -> Paths.child(base, name))
                 .toList();
-        List<String> keys = new ArrayList<>();
+        List<InUse> keys = new ArrayList<>();
         client.nodes(paths, LARGEST_NODE).forEach((path, node) -> {
-            if (node.stat().getNumChildren() > 0) {
-                keyOf(path, node.data()).ifPresent(keys::add);
+            int contenders = node.stat().getNumChildren();
+            if (contenders > 0) {
+                keyOf(path, node.data()).ifPresent(key -> keys.add(new InUse(key, path, contenders)));
             }
         });
-        return keys.stream().sorted().toList();
+        keys.sort(Comparator.comparing(InUse::key));
+        return keys;
     }
 }

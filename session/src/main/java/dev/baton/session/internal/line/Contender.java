@@ -255,7 +255,7 @@ public final class Contender {
                                 node().czxid() - previous.node().czxid());
     }
 
-    /** A brief hold puts this off. A contender that others may rely on must not. */
+    /** Now, rather than after the delay that spares most brief holds their watch. */
     void watchOwnNode() {
         node().watch();
     }
@@ -295,7 +295,6 @@ public final class Contender {
         } else if (!waits && leaving == null) {
             fail(new BusyException());
         } else if (local != null) {
-            watchOwnNode();
             enter(new Waiting(local.localFollowers.add(events)));
         } else {
             line().meetOthers();

@@ -74,7 +74,8 @@ public final class ScriptedSession implements Wire, Loop {
     /** The paths in each. */
     List<List<String>> unansweredWrites() {
         return unanswered.stream()
-                .map(sent -> ((Request.Write) sent.request()).ops().stream().map(Op::path).toList())
+                .map(sent -> ((Request.Write) sent.request())
+                        .ops().stream().map(Op::path).toList())
                 .toList();
     }
 
