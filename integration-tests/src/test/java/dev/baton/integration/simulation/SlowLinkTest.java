@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.zookeeper.CreateMode;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -79,6 +80,18 @@ class SlowLinkTest {
     }
 
     @Test
+    void manyListingsOfOneLongLineCostNoGrant() {
+        ensemble.writeByHand(Op.create("/line", Op.NO_DATA, CreateMode.PERSISTENT));
+        ensemble.writeByHand(IntStream.range(0, 1_000)
+                .mapToObj(i -> Op.create("/line/" + "x".repeat(600) + i, Op.NO_DATA, CreateMode.PERSISTENT))
+                .toArray(Op[]::new));
+        run(World.SECOND);
+        client.host.limitBandwidth(10 * MBIT);
+        repeat(64, () -> new Request.GetChildren("/line", false));
+        assertFullAndUndisturbed(10, 607_000);
+    }
+
+    @Test
     void aLinkThatSlowsDownCostsNoGrant() {
         store(500_000);
         client.host.limitBandwidth(1_000 * MBIT);
@@ -111,6 +124,23 @@ class SlowLinkTest {
         CompletableFuture<Hold> granted = FairLock.of(client, "/free").acquireAsync();
         run(250 * World.MILLISECOND);
         assertThat(granted).isCompleted();
+    }
+
+    @Test
+    void withdrawnRequestsCostTheirNeighboursNoTurn() {
+        store(0);
+        client.host.limitBandwidth(10 * MBIT);
+        repeat(200, () -> Request.write(Op.setData(BULK, new byte[990_000], Op.ANY_VERSION)));
+        CompletableFuture<Object> answered = new CompletableFuture<>();
+        Request.Write tooLargeToPass = Request.write(Op.setData("/held", new byte[100_000], Op.ANY_VERSION));
+        core.loop().execute(() -> core.session().send(tooLargeToPass, answered::complete));
+        for (int i = 0; i < 30; i++) {
+            core.loop()
+                    .execute(() ->
+                            core.session().send(tooLargeToPass, result -> {}).cancel());
+            run(100 * World.MILLISECOND);
+        }
+        assertThat(answered).isCompleted();
     }
 
     private void store(int bytes) {

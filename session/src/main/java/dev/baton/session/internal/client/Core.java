@@ -33,7 +33,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -89,7 +88,7 @@ public final class Core {
     private final Settings settings;
     private final SessionMeters sessionMeters;
     private final Admission admission;
-    private final Set<String> bulkRoots = ConcurrentHashMap.newKeySet();
+    private final BulkRoots bulkRoots = new BulkRoots();
     private final Subscribers<Observer> observers = new Subscribers<>();
     private final List<BiConsumer<SessionEvent.Type, Long>> eventListeners = new CopyOnWriteArrayList<>();
     private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
@@ -173,13 +172,7 @@ public final class Core {
      * order only among themselves. A request belongs where its first path does.
      */
     public void takeTurns(String root) {
-        if (!bulkRoots.contains(root) && bulkRoots.size() < Limits.BULK_ROOTS) {
-            loop.execute(() -> {
-                if (bulkRoots.add(root)) {
-                    session.bulkRootAdded();
-                }
-            });
-        }
+        bulkRoots.add(root);
     }
 
     /** On the loop. */
@@ -337,7 +330,7 @@ public final class Core {
                 loop);
     }
 
-    Set<String> bulkRoots() {
+    BulkRoots bulkRoots() {
         return bulkRoots;
     }
 

@@ -2,7 +2,10 @@ package dev.baton.session.internal.client;
 
 import dev.baton.session.internal.wire.Request;
 import dev.baton.session.internal.wire.Result;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import org.apache.zookeeper.KeeperException.Code;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +18,12 @@ final class ReplySizes {
 
     private static final int FIRST_GUESS = 1024;
 
+    /** More than the listing of a full line. */
+    private static final int LONG_LISTING = 1 << 20;
+
+    /** The paths that have listings in flight, and how many. */
+    private final Map<String, Integer> beingListed = new HashMap<>();
+
     private double nodeBytes = FIRST_GUESS;
     private double listingBytes;
     private double shareOfBound = 1;
@@ -26,12 +35,23 @@ final class ReplySizes {
 
     SendWindow.Cost costOf(Request<?> request, int requestBytes) {
         long expected = requestBytes + (long) expectedReply(request);
-        long bound = request instanceof Request.GetMany many ? requestBytes + many.mostBytes() : 0;
-        return new SendWindow.Cost(expected, Math.max(expected, bound));
+        return new SendWindow.Cost(expected, Math.max(expected, requestBytes + largestReply(request)));
     }
 
-    /** Learns from a reply, and returns its size. */
-    long note(Request<?> request, Result<?> result) {
+    void sent(Request<?> request) {
+        if (request instanceof Request.GetChildren) {
+            beingListed.merge(request.path(), 1, Integer::sum);
+        }
+    }
+
+    /** Learns from a request's result, and returns the size of its reply. */
+    long finished(Request<?> request, Result<?> result) {
+        if (request instanceof Request.GetChildren) {
+            beingListed.computeIfPresent(request.path(), (path, listings) -> listings > 1 ? listings - 1 : null);
+        }
+        if (result.is(Code.CONNECTIONLOSS)) {
+            return 0;
+        }
         long bytes = sizeOf(result.answer());
         if (request instanceof Request.GetChildren) {
             listingBytes = follow(listingBytes, (double) bytes);
@@ -43,6 +63,15 @@ final class ReplySizes {
             nodeBytes = follow(nodeBytes, (double) bytes / many.paths().size());
         }
         return bytes;
+    }
+
+    /** Zero where only the prediction counts. */
+    private long largestReply(Request<?> request) {
+        if (request instanceof Request.GetChildren) {
+            // No request bounds a listing, and many callers may be asking for the same long one.
+            return beingListed.containsKey(request.path()) ? LONG_LISTING : 0;
+        }
+        return request instanceof Request.GetMany many ? many.mostBytes() : 0;
     }
 
     private double expectedReply(Request<?> request) {

@@ -81,11 +81,6 @@ final class RequestQueue {
         return window;
     }
 
-    /** There is a new root of bulk work. What waits under it moves to its group, so that later requests stay behind. */
-    void regroup() {
-        waiting.removeAll().forEach(waiting::add);
-    }
-
     /** The server is there but did not run a request, so sending it again at once would only add to the load. */
     void turnedAway() {
         if (!paused) {
@@ -121,7 +116,7 @@ final class RequestQueue {
         if (!fits.test(cost)) {
             return false;
         }
-        waiting.remove(call);
+        waiting.take(call);
         if (call.markSent()) {
             send(call, group, cost);
         }
@@ -144,16 +139,18 @@ final class RequestQueue {
         inFlight.add(call);
         group.requestsInFlight++;
         group.bytesInFlight += cost.most();
+        group.replies.sent(call.request);
         SendWindow.Sent sent = window.sent(cost);
         session.transmit(call.request, result -> {
             inFlight.remove(call);
             group.requestsInFlight--;
             group.bytesInFlight -= cost.most();
+            long replyBytes = group.replies.finished(call.request, result);
             if (result.is(Code.CONNECTIONLOSS)) {
                 window.lost(sent);
                 lost(call, result);
             } else {
-                window.answered(sent, call.bytes + group.replies.note(call.request, result));
+                window.answered(sent, call.bytes + replyBytes);
                 pause.succeeded();
                 call.finish(result);
             }

@@ -297,10 +297,6 @@ public final class Session {
         }
     }
 
-    void bulkRootAdded() {
-        requests.regroup();
-    }
-
     void dropConnection() {
         requests.window().silent();
         requireNonNull(wire).dropConnection();

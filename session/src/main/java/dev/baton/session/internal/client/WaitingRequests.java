@@ -1,5 +1,6 @@
 package dev.baton.session.internal.client;
 
+import dev.baton.session.internal.wire.Limits;
 import dev.baton.session.internal.wire.Paths;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,14 +33,16 @@ final class WaitingRequests {
         }
     }
 
-    private final Set<String> bulkRoots;
+    private final BulkRoots bulkRoots;
     private final Group smallWork = new Group(false);
+
+    /** Each waiting request is in the group of the nearest of these at or above its path. */
     private final Map<String, Group> byRoot = new HashMap<>();
 
     /** The groups that have requests, in the order of their turns. */
     private final Set<Group> turns = new LinkedHashSet<>();
 
-    WaitingRequests(Set<String> bulkRoots) {
+    WaitingRequests(BulkRoots bulkRoots) {
         this.bulkRoots = bulkRoots;
     }
 
@@ -54,20 +57,22 @@ final class WaitingRequests {
     }
 
     void add(Call<?> call) {
-        Group group = groupOf(call.request.path());
-        call.group = group;
-        group.calls.add(call);
-        turns.add(group);
+        addTo(groupOf(call.request.path()), call);
     }
 
-    /** Removes the request, which uses up its group's turn. */
+    /** Removes a request to send it, which uses up its group's turn. */
+    void take(Call<?> call) {
+        remove(call);
+        if (turns.remove(call.group)) {
+            turns.add(call.group);
+        }
+    }
+
+    /** Removes the request, if it is still waiting. Its group keeps its turn. */
     void remove(Call<?> call) {
         Group group = call.group;
-        if (group != null && group.calls.remove(call)) {
+        if (group != null && group.calls.remove(call) && group.calls.isEmpty()) {
             turns.remove(group);
-            if (!group.calls.isEmpty()) {
-                turns.add(group);
-            }
         }
     }
 
@@ -81,14 +86,38 @@ final class WaitingRequests {
         return all;
     }
 
+    private void addTo(Group group, Call<?> call) {
+        call.group = group;
+        group.calls.add(call);
+        turns.add(group);
+    }
+
     private Group groupOf(String path) {
-        if (!bulkRoots.isEmpty()) {
-            for (String above = path; above.length() > 1; above = Paths.parent(above)) {
-                if (bulkRoots.contains(above)) {
-                    return byRoot.computeIfAbsent(above, root -> new Group(true));
-                }
+        for (String above = path; above.length() > 1; above = Paths.parent(above)) {
+            boolean isRoot = bulkRoots.use(above);
+            Group group = byRoot.get(above);
+            if (group != null || isRoot) {
+                return group != null ? group : newGroup(above);
             }
         }
         return smallWork;
+    }
+
+    /** What waits under the root already moves to its group, so that later requests stay behind it. */
+    private Group newGroup(String root) {
+        Group outer = groupOf(Paths.parent(root));
+        if (byRoot.size() >= 2 * Limits.BULK_ROOTS) {
+            byRoot.values().removeIf(group -> group.calls.isEmpty());
+        }
+        Group group = new Group(true);
+        byRoot.put(root, group);
+        String below = root + "/";
+        for (Call<?> call : List.copyOf(outer.calls)) {
+            if (call.request.path().equals(root) || call.request.path().startsWith(below)) {
+                remove(call);
+                addTo(group, call);
+            }
+        }
+        return group;
     }
 }

@@ -32,7 +32,7 @@ public final class Limits {
     /** The memory of unfinished calls at which blocking ones wait. */
     public static final int CALL_BYTES = 60 << 20;
 
-    /** Bulk work under any further root keeps its order with small work. */
+    /** How many roots of bulk work a manager remembers. */
     public static final int BULK_ROOTS = 10_000;
 
     private Limits() {}

@@ -92,9 +92,9 @@ class RequestQueueTest {
     @Test
     void bulkWorkKeepsItsOrderAndLetsSmallWorkPass() {
         List<Request<?>> bulk = IntStream.range(0, 4)
-                .<Request<?>>mapToObj(i -> Request.write(Op.setData("/bulk/" + i, new byte[100_000], 0)))
+                .<Request<?>>mapToObj(i -> largeWrite("/bulk/" + i))
                 .toList();
-        Request<?> filling = Request.write(Op.setData("/other", new byte[100_000], 0));
+        Request<?> filling = largeWrite("/other");
         core.takeTurns("/other");
         send(filling);
         send(bulk.get(0));
@@ -107,6 +107,20 @@ class RequestQueueTest {
         assertThat(wire.sent).containsExactly(filling, READ);
         IntStream.range(0, 5).forEach(i -> wire.failures.get(i).accept(Code.NONODE));
         assertThat(wire.sent).filteredOn(bulk::contains).isEqualTo(bulk);
+    }
+
+    @Test
+    void rootsThatHaveFallenOutOfUseMakeWayForNewOnes() {
+        core.takeTurns("/lasting");
+        for (int i = 0; i < 3 * Limits.BULK_ROOTS; i++) {
+            core.takeTurns("/brief/" + i);
+            sendAndAnswer(new Request.Exists("/brief/" + i, false));
+            sendAndAnswer(new Request.Exists("/lasting", false));
+        }
+        core.takeTurns("/new");
+        Request<?> filling = largeWrite("/lasting");
+        List.of(filling, largeWrite("/lasting"), largeWrite("/new"), READ).forEach(this::send);
+        assertThat(wire.sent).containsExactly(filling, READ);
     }
 
     @Test
@@ -130,10 +144,6 @@ class RequestQueueTest {
         assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofMillis(375));
     }
 
-    private void send(Request<?> request) {
-        loop.execute(() -> core.session().send(request, result -> {}));
-    }
-
     @Test
     void anOldSessionsLateFailuresAreIgnored() {
         List<Result<?>> results = new ArrayList<>();
@@ -150,5 +160,20 @@ class RequestQueueTest {
         assertThat(core.session().id()).isEqualTo(2);
         assertThat(next.sent).isEmpty();
         assertThat(results).singleElement().matches(result -> result.is(Code.SESSIONEXPIRED) && result.inDoubt());
+    }
+
+    private void send(Request<?> request) {
+        loop.execute(() -> core.session().send(request, result -> {}));
+    }
+
+    private void sendAndAnswer(Request<?> request) {
+        send(request);
+        wire.sent.clear();
+        wire.failures.remove(0).accept(Code.NONODE);
+    }
+
+    /** It fills the window of a new connection. */
+    private static Request<?> largeWrite(String path) {
+        return Request.write(Op.setData(path, new byte[100_000], 0));
     }
 }
