@@ -21,6 +21,7 @@ import dev.baton.session.Participant;
 import dev.baton.session.ReleaseOutcome;
 import dev.baton.session.SessionManager;
 import dev.baton.session.Writes;
+import dev.baton.session.internal.line.LineListing;
 import dev.baton.testkit.ChildJvm;
 import dev.baton.testkit.Link;
 import dev.baton.testkit.LocalZooKeeper;
@@ -215,6 +216,26 @@ class ReleaseOnRequestTest {
         await().atMost(WAIT).until(() -> readsOf(node) == 2);
 
         hold.write(Writes.transaction().check(path, -1), WAIT);
+    }
+
+    @Test
+    void aHolderThatHasWaitedDoesNotTakeItsLabelForARequest() throws Exception {
+        String label = "job\n(asked to release)";
+        Hold first = lock.acquire(WAIT);
+        CompletableFuture<Hold> second =
+                FairLock.of(holder, path).withLabel(label).acquireAsync();
+        await().atMost(WAIT).until(() -> lock.participants(WAIT).size() == 2);
+        String node = ((LineListing.Entry) lock.participants(WAIT).get(1)).path();
+        first.close();
+        Hold hold = second.get(60, TimeUnit.SECONDS);
+        await().atMost(WAIT).until(() -> readsOf(node) > 0);
+
+        assertThat(FairLock.of(holder, path).participants(WAIT))
+                .extracting(Participant::label)
+                .containsExactly(label);
+        assertThat(hold.isValid()).isTrue();
+        assertThat(lock.askToRelease(hold.token(), WAIT)).isEqualTo(ReleaseOutcome.GRANT_ENDED);
+        assertThat(lock.participants(WAIT).get(0).label()).isEqualTo(label);
     }
 
     private long readsOf(String node) {

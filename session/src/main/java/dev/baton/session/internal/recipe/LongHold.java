@@ -3,6 +3,7 @@ package dev.baton.session.internal.recipe;
 import dev.baton.session.BatonException;
 import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Session;
+import dev.baton.session.internal.runtime.FixedDelay;
 import dev.baton.session.internal.runtime.Scope;
 import dev.baton.session.internal.wire.Op;
 import dev.baton.session.internal.wire.Request;
@@ -20,6 +21,16 @@ import org.jspecify.annotations.Nullable;
 public final class LongHold implements Subscription {
     /** Part of the stored format: readers take it from the time of the write. */
     private static final Duration AFTER = Duration.ofSeconds(3);
+
+    /** One timer for all of a session's holds, since setting one for each would wake its thread each time. */
+    private record Timer(FixedDelay delay) {
+        static FixedDelay of(Session session) {
+            return session.shared(
+                            Timer.class,
+                            () -> new Timer(new FixedDelay(session.core().loop(), AFTER.toNanos())))
+                    .delay();
+        }
+    }
 
     private final LeasedGrant grant;
     private final Session session;
@@ -39,7 +50,7 @@ public final class LongHold implements Subscription {
      */
     public static Subscription begin(LeasedGrant grant, String path, byte @Nullable [] data) {
         LongHold hold = new LongHold(grant, path);
-        hold.scope.hold(hold.session.core().loop().schedule(AFTER.toNanos(), () -> hold.start(data)));
+        hold.scope.hold(Timer.of(hold.session).add(() -> hold.start(data)));
         return hold;
     }
 
@@ -52,7 +63,8 @@ public final class LongHold implements Subscription {
 
     private void start(byte @Nullable [] data) {
         // A date that is late would be wrong, and one that is missing only vague. So it gets one try, and only now.
-        if (data != null && session.isConnected()) {
+        // A label that ends like a request would become one by being written.
+        if (data != null && session.isConnected() && ReleaseRequest.atEndOf(data) == ReleaseRequest.NONE) {
             scope.hold(session.send(Request.write(Op.setData(path, data, 0)), datedOrNot -> {})::cancel);
         }
         scope.hold(session.watch(path, WatchKind.DATA, event -> {

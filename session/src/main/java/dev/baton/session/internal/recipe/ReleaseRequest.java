@@ -42,7 +42,11 @@ public enum ReleaseRequest {
 
     public static ReleaseRequest in(Request.Node node) {
         // A node that was never written to only has a label that looks like a request.
-        String text = node.stat().getVersion() == 0 ? "" : new String(node.data(), UTF_8);
+        return node.stat().getVersion() == 0 ? NONE : atEndOf(node.data());
+    }
+
+    static ReleaseRequest atEndOf(byte[] data) {
+        String text = new String(data, UTF_8);
         return text.endsWith(ASKED.line) ? ASKED : text.endsWith(ANSWERED.line) ? ANSWERED : NONE;
     }
 
