@@ -3,6 +3,7 @@ package dev.baton.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.cli.common.Exit;
+import dev.baton.election.CandidateState;
 import dev.baton.election.Election;
 import dev.baton.election.ElectionObserver;
 import dev.baton.election.Master;
@@ -195,12 +196,17 @@ class RunUnderGrantIT extends OnOneServer {
     }
 
     @Test
-    void electWaitsBehindALatch() throws Exception {
+    void electWaitsBehindALatchAndTheStatusShowsThoseWhoDo() throws Exception {
         String latch = path + "-latch";
         SERVER.client().create().creatingParentsIfNeeded().forPath(latch + "/_c_old-latch-0000000000");
         assertThat(baton("elect PATH --timeout 0 --beside-latch " + latch + " -- true")
                         .error(Exit.BUSY))
                 .contains("Another candidate is master");
+
+        Election waiting =
+                keep(Election.builder(SESSION, path).besideLeaderLatch(latch).join());
+        eventually(() -> waiting.state() == CandidateState.STANDBY);
+        assertThat(baton("status PATH").output()).containsPattern("no master\\s+" + path + " +standby +tester");
     }
 
     private static List<Long> pidsOf(TestProcess run) {

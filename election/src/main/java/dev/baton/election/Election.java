@@ -44,7 +44,7 @@ public interface Election extends AutoCloseable {
         return MasterWatch.start(Core.of(session), new ElectionNodes(Paths.checked(path)));
     }
 
-    /** Whether an election has been held at the path, even if nobody stands now. For tools that browse a tree. */
+    /** Whether anybody stands at the path, or has ever won there. For tools that browse a tree. */
     static boolean existsAt(SessionManager session, String path, Duration timeout) throws InterruptedException {
         return new ElectionNodes(Paths.checked(path))
                 .exists(new BlockingClient(Core.of(session), Deadline.after(timeout)));
@@ -63,7 +63,8 @@ public interface Election extends AutoCloseable {
 
     /**
      * Deletes the master's node, for when {@link #askToStepDown} has not helped. Its successor waits only for the takeover
-     * delay, while its work may go on: only a fencing token or {@link Grant#write} then keeps the two apart.
+     * delay, while its work may go on: only a fencing token or {@link Grant#write} then keeps the two apart. Its
+     * place in a latch goes too, and an old latch that is next does not wait at all.
      *
      * @return false if no master has that token
      */

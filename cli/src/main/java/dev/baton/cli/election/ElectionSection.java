@@ -36,7 +36,8 @@ public final class ElectionSection extends StatusSection<ElectionSection.Entry> 
 
     @Override
     public boolean visit(VisitedNode node) throws InterruptedException {
-        boolean likely = node.isParentBelowRoot() && node.children().contains("epoch");
+        boolean likely = node.isParentBelowRoot()
+                && (node.children().contains("epoch") || node.children().contains("candidates"));
         if (!likely || !Election.existsAt(node.session(), node.path(), node.timeLeft())) {
             return false;
         }

@@ -170,7 +170,7 @@ final class Candidacy implements Core.Observer, CandidateNode.Listener, Exclusiv
     private void takeMaster(CandidateNode place, OptionalInt epochVersion, boolean nobodyAtWork, long since) {
         // The epoch says nothing of an old latch's work.
         long delay = nobodyAtWork && settings.latch() == null ? 0 : settings.takeoverDelay();
-        ExclusiveNode master = nodes.masterNode(place.session, place.record, this);
+        ExclusiveNode master = nodes.masterNode(place, this);
         enter(new Trying(place, master, delay, since));
         master.take(epochVersion);
     }
@@ -229,8 +229,9 @@ final class Candidacy implements Core.Observer, CandidateNode.Listener, Exclusiv
             return;
         }
         ExclusiveNode master = winner.master();
-        LeasedGrant term = master.grant(
-                "The term as master of " + nodes.path(), winner.place().guards(), this::termEnded);
+        List<Op> firstInLatch =
+                winner.place().latchNode().map(Op::check).map(List::<Op>of).orElse(List.of());
+        LeasedGrant term = master.grant("The term as master of " + nodes.path(), firstInLatch, this::termEnded);
         Grant usersView = status.termBegan(term, winner.since());
         enter(new Leading(winner.place(), master, term));
         latchWarning.watch(term.session(), scope);

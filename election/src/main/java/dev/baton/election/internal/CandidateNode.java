@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.zookeeper.CreateMode;
@@ -37,7 +38,7 @@ public final class CandidateNode {
         void placed(CandidateNode place);
 
         /** It waits for its turn in a latch, and will be placed then. */
-        default void behindLatch(CandidateNode place) {}
+        void behindLatch(CandidateNode place);
 
         /** A {@link GrantLostException} after a deletion or the session's end, and otherwise a failure. */
         void displaced(BatonException cause);
@@ -63,7 +64,7 @@ public final class CandidateNode {
     private boolean atFront;
     private boolean left;
 
-    public CandidateNode(Session session, ElectionNodes nodes, CandidateRecord record, Listener listener) {
+    CandidateNode(Session session, ElectionNodes nodes, CandidateRecord record, Listener listener) {
         this.session = session;
         this.nodes = nodes;
         this.record = record;
@@ -83,9 +84,9 @@ public final class CandidateNode {
         node.create();
     }
 
-    /** Checks that pass only while it is still first in its latch. */
-    List<Op> guards() {
-        return latch == null ? List.of() : List.of(latch.guard());
+    /** The path of its node in a latch, once it is placed. */
+    Optional<String> latchNode() {
+        return Optional.ofNullable(latch).map(LatchNode::path);
     }
 
     /** Only one candidate at a time gets past a latch, so that one must watch the master however young it is. */

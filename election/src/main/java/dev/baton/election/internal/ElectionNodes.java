@@ -3,7 +3,6 @@ package dev.baton.election.internal;
 import dev.baton.election.Candidate;
 import dev.baton.session.IncompatibleException;
 import dev.baton.session.internal.client.BlockingClient;
-import dev.baton.session.internal.client.Session;
 import dev.baton.session.internal.recipe.ExclusiveNode;
 import dev.baton.session.internal.recipe.StoredFormat;
 import dev.baton.session.internal.wire.Op;
@@ -12,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** The nodes of one election. */
@@ -35,9 +35,11 @@ public record ElectionNodes(String path) {
         return path + "/epoch";
     }
 
-    ExclusiveNode masterNode(Session session, CandidateRecord record, ExclusiveNode.Listener listener) {
-        var nodes = new ExclusiveNode.Nodes(master(), epoch(), companion(record));
-        return new ExclusiveNode(session, nodes, record.toBytes(), claimedEpoch(), listener);
+    ExclusiveNode masterNode(CandidateNode place, ExclusiveNode.Listener listener) {
+        var nodes = new ExclusiveNode.Nodes(master(), epoch(), companion(place.record));
+        byte[] claimed =
+                place.latchNode().map(node -> EPOCH.wrap(CLAIMED + "\n" + node)).orElseGet(ElectionNodes::claimedEpoch);
+        return new ExclusiveNode(place.session, nodes, place.record.toBytes(), claimed, listener);
     }
 
     String companion(CandidateRecord record) {
@@ -65,6 +67,13 @@ public record ElectionNodes(String path) {
         return EPOCH.unwrapText(epoch(), epoch.data()).equals(RELEASED);
     }
 
+    /** The path that the last winner gave as its place in a latch. */
+    Optional<String> latchNodeIn(Request.Node epoch) {
+        return Optional.of(epoch.data()).filter(EPOCH::matches).stream()
+                .flatMap(data -> EPOCH.unwrapText(epoch(), data).lines().skip(1))
+                .findFirst();
+    }
+
     /** Throws {@link IncompatibleException} for a master node that no session's end would remove. */
     public void checkEphemeral(Request.Node master) {
         if (master.stat().getEphemeralOwner() == 0) {
@@ -80,11 +89,12 @@ public record ElectionNodes(String path) {
                 .toList();
     }
 
+    /** There is no epoch until somebody has won, which candidates behind a latch may not do for long. */
     public boolean exists(BlockingClient client) throws InterruptedException {
-        return client.synced()
-                .read(new Request.GetData(epoch(), false))
-                .filter(node -> EPOCH.matches(node.data()))
-                .isPresent();
+        Optional<Request.Node> epoch = client.synced().read(new Request.GetData(epoch(), false));
+        return epoch.isPresent()
+                ? EPOCH.matches(epoch.get().data())
+                : !listCandidates(client).isEmpty();
     }
 
     public List<Candidate> listCandidates(BlockingClient client) throws InterruptedException {

@@ -43,9 +43,14 @@ final class LatchNode implements OwnNode.Listener {
         this.path = path;
         this.place = place;
         this.listener = listener;
-        String prefix = Paths.child(path, "_c_" + place.record.nonce() + "-" + MARKER);
+        String prefix = Paths.child(path, prefixFor(place.record));
         Op.Create create = Op.create(prefix, place.record.id().getBytes(UTF_8), CreateMode.EPHEMERAL_SEQUENTIAL);
         this.node = new OwnNode(session, List.of(), create, "The place in the latch at " + path, this);
+    }
+
+    /** The start of the name of a candidate's node. */
+    static String prefixFor(CandidateRecord record) {
+        return "_c_" + record.nonce() + "-" + MARKER;
     }
 
     static boolean isLatch(String name) {
@@ -56,8 +61,8 @@ final class LatchNode implements OwnNode.Listener {
         node.create();
     }
 
-    Op guard() {
-        return Op.check(node.path());
+    String path() {
+        return node.path();
     }
 
     /** Completes when the node is gone. */

@@ -6,6 +6,7 @@ import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.recipe.ReleaseRequest;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.wire.Op;
+import dev.baton.session.internal.wire.Paths;
 import dev.baton.session.internal.wire.Request;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,13 +19,12 @@ import org.apache.zookeeper.CreateMode;
  */
 public record NamedMaster(Core core, ElectionNodes nodes, long token, Deadline deadline) {
     public ReleaseOutcome ask() throws InterruptedException {
-        Optional<String> companion = companion();
-        if (companion.isEmpty()) {
+        Optional<Request.Node> master = master();
+        if (master.isEmpty()) {
             return ReleaseOutcome.NOT_HELD;
         }
-        ReleaseOutcome outcome = ReleaseRequest.ask(core, companion.get(), deadline);
-        boolean onlyCompanionGone =
-                outcome == ReleaseOutcome.RELEASED && companion().isPresent();
+        ReleaseOutcome outcome = ReleaseRequest.ask(core, nodes.companion(recordIn(master.get())), deadline);
+        boolean onlyCompanionGone = outcome == ReleaseOutcome.RELEASED && master().isPresent();
         return onlyCompanionGone ? ReleaseOutcome.NO_ANSWER : outcome;
     }
 
@@ -33,8 +33,8 @@ public record NamedMaster(Core core, ElectionNodes nodes, long token, Deadline d
         BlockingClient client = new BlockingClient(core, deadline);
         while (true) {
             Optional<Request.Node> epoch = client.synced().read(new Request.GetData(nodes.epoch(), false));
-            Optional<String> companion = companion();
-            if (companion.isEmpty()) {
+            Optional<Request.Node> master = master();
+            if (master.isEmpty()) {
                 return false;
             }
             List<Op> ops = new ArrayList<>();
@@ -45,8 +45,11 @@ public record NamedMaster(Core core, ElectionNodes nodes, long token, Deadline d
                 ops.add(Op.create(nodes.epoch(), ElectionNodes.claimedEpoch(), CreateMode.PERSISTENT));
             }
             ops.add(Op.delete(nodes.master()));
-            if (client.read(new Request.Exists(companion.get(), false)).isPresent()) {
-                ops.add(Op.delete(companion.get()));
+            long owner = master.get().stat().getEphemeralOwner();
+            for (String path : otherNodes(recordIn(master.get()), epoch)) {
+                client.read(new Request.Exists(path, false))
+                        .filter(stat -> stat.getEphemeralOwner() == owner)
+                        .ifPresent(stat -> ops.add(Op.delete(path)));
             }
             if (client.write(new Request.Write(ops)).isOk()) {
                 return true;
@@ -54,12 +57,25 @@ public record NamedMaster(Core core, ElectionNodes nodes, long token, Deadline d
         }
     }
 
-    /** The companion's path, if the master node has this token. */
-    private Optional<String> companion() throws InterruptedException {
+    /** The term's companion, and its place in a latch, which would keep every successor waiting. */
+    private List<String> otherNodes(CandidateRecord record, Optional<Request.Node> epoch) {
+        List<String> paths = new ArrayList<>(List.of(nodes.companion(record)));
+        epoch.flatMap(nodes::latchNodeIn)
+                .filter(path -> path.contains("/" + LatchNode.prefixFor(record)))
+                .map(Paths::checked)
+                .ifPresent(paths::add);
+        return paths;
+    }
+
+    /** The master node, if it has this token. */
+    private Optional<Request.Node> master() throws InterruptedException {
         return new BlockingClient(core, deadline)
                 .synced()
                 .read(new Request.GetData(nodes.master(), false))
-                .filter(master -> master.stat().getCzxid() == token)
-                .map(master -> nodes.companion(CandidateRecord.parse(nodes.master(), master.data())));
+                .filter(master -> master.stat().getCzxid() == token);
+    }
+
+    private CandidateRecord recordIn(Request.Node master) {
+        return CandidateRecord.parse(nodes.master(), master.data());
     }
 }

@@ -168,6 +168,29 @@ class LeaderLatchTest {
     }
 
     @Test
+    void forcingOutAMasterThatIsCutOffFreesTheLatch() throws Exception {
+        Link link = zooKeeper.newLink();
+        SessionManager cutOff = SessionManager.builder(link.connectString())
+                .sessionTimeout(WAIT)
+                .build();
+        opened.push(cutOff);
+        opened.push(link::heal);
+        Grant term = Election.builder(cutOff, path)
+                .besideLeaderLatch(latchPath)
+                .takeoverDelay(BRIEF)
+                .join()
+                .awaitLeadership(WAIT);
+        Election standby = candidate("standby", options -> options.besideLeaderLatch(latchPath));
+        link.blackhole();
+
+        assertThat(Election.forceStepDown(session(zooKeeper.newLink()), path, term.token(), WAIT))
+                .isTrue();
+
+        assertThat(zooKeeper.client().getChildren().forPath(latchPath)).hasSize(1);
+        assertThat(standby.awaitLeadership(WAIT).token()).isGreaterThan(term.token());
+    }
+
+    @Test
     void aTermRestsOnItsPlaceInTheLatch() throws Exception {
         Link link = zooKeeper.newLink();
         CompletableFuture<SeenRequest> lost = link.loseReply(
