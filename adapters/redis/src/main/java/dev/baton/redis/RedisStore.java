@@ -5,14 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.baton.queues.Codec;
 import dev.baton.queues.WorkQueue;
 import dev.baton.queues.internal.QueueBuilder;
+import dev.baton.queues.internal.QueueRuntime;
 import dev.baton.redis.internal.LettuceClient;
 import dev.baton.redis.internal.RedisUris;
 import dev.baton.redis.internal.StoreContext;
 import dev.baton.session.AccessDeniedException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.InvalidInputException;
+import dev.baton.session.internal.client.Admission;
+import dev.baton.session.internal.runtime.CallbackPool;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Meters;
+import dev.baton.session.internal.runtime.SerialLoop;
 import dev.baton.session.internal.runtime.Text;
 import io.lettuce.core.RedisCredentials;
 import io.lettuce.core.RedisURI;
@@ -27,6 +31,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -48,6 +53,8 @@ import org.jspecify.annotations.Nullable;
 public final class RedisStore implements AutoCloseable {
     private static final int LONGEST_NAME = 200;
 
+    private final SerialLoop loop = new SerialLoop();
+    private final CallbackPool callbacks;
     private final StoreContext store;
     private final AtomicBoolean closing = new AtomicBoolean();
 
@@ -56,8 +63,10 @@ public final class RedisStore implements AutoCloseable {
         Duration timeout = Duration.ofMillis(Math.max(1_000, builder.claimTimeout.toMillis() / 4));
         var lettuce = new LettuceClient(uris, builder.cluster, builder.tls.build(), timeout, builder.resources.get());
         Meters meters = new Meters(builder.meterRegistry, builder.name);
-        store = new StoreContext(
-                lettuce, builder.claimTimeout, builder.clientName, builder.replicas, builder.callbackExecutor, meters);
+        callbacks = new CallbackPool(builder.callbackExecutor);
+        // The names of workers and receipts are random, and must differ from every other store's.
+        var runtime = new QueueRuntime(loop, callbacks, new SecureRandom(), meters, new Admission(callbacks));
+        store = new StoreContext(runtime, lettuce, builder.claimTimeout, builder.clientName, builder.replicas);
     }
 
     /**
@@ -130,6 +139,8 @@ public final class RedisStore implements AutoCloseable {
     public void close() {
         if (!closing.getAndSet(true)) {
             store.close();
+            loop.close();
+            callbacks.close();
         }
     }
 

@@ -11,24 +11,24 @@ import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisConnectionStateListener;
 import io.lettuce.core.RedisURI;
+import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.SocketOptions;
 import io.lettuce.core.SslOptions;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.api.StatefulConnection;
-import io.lettuce.core.api.StatefulRedisConnection;
-import io.lettuce.core.api.async.RedisScriptingAsyncCommands;
 import io.lettuce.core.cluster.ClusterClientOptions;
 import io.lettuce.core.cluster.ClusterTopologyRefreshOptions;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.cluster.SlotHash;
+import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.codec.StringCodec;
+import io.lettuce.core.pubsub.RedisPubSubAdapter;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.Delay;
 import io.lettuce.core.resource.NettyCustomizer;
-import io.lettuce.core.sentinel.api.StatefulRedisSentinelConnection;
 import io.netty.channel.Channel;
 import java.time.Duration;
 import java.util.List;
@@ -36,11 +36,41 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Lettuce, set up for a single server, a master that sentinels name, or a cluster. Thread-safe, and nothing here blocks. */
-public final class LettuceClient {
-    record Connection(StatefulConnection<byte[], byte[]> handle, RedisScriptingAsyncCommands<byte[], byte[]> scripts) {}
+/** Lettuce, set up for a single server, a master that sentinels name, or a cluster. */
+public final class LettuceClient implements Wire {
+    /** @param keepsOrder sends each script whole, since one that the server had to ask for would run behind later commands */
+    private record Commands(
+            StatefulConnection<byte[], byte[]> handle,
+            RedisClusterAsyncCommands<byte[], byte[]> redis,
+            boolean keepsOrder)
+            implements Connection {
+        @Override
+        public CompletionStage<List<Object>> run(Script script, byte[][] keys, byte[][] arguments) {
+            Supplier<CompletionStage<List<Object>>> whole =
+                    () -> redis.eval(script.source, ScriptOutputType.MULTI, keys, arguments);
+            return keepsOrder
+                    ? whole.get()
+                    : redis.<List<Object>>evalsha(script.digest, ScriptOutputType.MULTI, keys, arguments)
+                            .exceptionallyCompose(
+                                    error -> RedisErrors.code(error).equals("NOSCRIPT")
+                                            ? whole.get()
+                                            : CompletableFuture.failedFuture(error));
+        }
+
+        @Override
+        public CompletionStage<Long> waitForReplicas(int wanted, long millis) {
+            return redis.waitForReplication(wanted, millis);
+        }
+
+        @Override
+        public void close() {
+            LettuceClient.close(handle);
+        }
+    }
 
     private static final Duration LONGEST_RECONNECT_DELAY = Duration.ofMillis(500);
     private static final Duration TOPOLOGY_PAUSE = Duration.ofSeconds(1);
@@ -56,6 +86,7 @@ public final class LettuceClient {
 
     private final AtomicLong disconnects = new AtomicLong();
     private final AtomicBoolean refreshing = new AtomicBoolean();
+    private @Nullable SentinelWatch sentinels;
 
     /** The timeout applies to each of a connect, a command, and a socket's silence. */
     public LettuceClient(
@@ -107,28 +138,35 @@ public final class LettuceClient {
         return cluster;
     }
 
-    boolean isCluster() {
+    @Override
+    public boolean isCluster() {
         return client instanceof RedisClusterClient;
     }
 
-    /** How many sockets have been lost so far. */
-    long disconnects() {
+    @Override
+    public long disconnects() {
         return disconnects.get();
     }
 
-    CompletionStage<Connection> connect() {
+    @Override
+    public CompletionStage<Connection> connect() {
         if (client instanceof RedisClusterClient cluster) {
             return cluster.refreshPartitionsAsync()
                     .thenCompose(none -> cluster.connectAsync(ByteArrayCodec.INSTANCE))
-                    .thenApply(made -> new Connection(made, made.async()));
+                    .thenApply(made -> new Commands(made, made.async(), false));
         }
         return ((RedisClient) client)
                 .connectAsync(ByteArrayCodec.INSTANCE, first)
-                .thenApply(made -> new Connection(made, made.async()));
+                .thenApply(made -> new Commands(made, made.async(), false));
     }
 
-    /** Where the key's master is, as far as is known. Only after a {@link #connect} has succeeded. */
-    RedisURI masterOf(byte[] key) {
+    @Override
+    public String masterOf(byte[] key) {
+        RedisURI master = uriOfMaster(key);
+        return master.getHost() + ":" + master.getPort();
+    }
+
+    private RedisURI uriOfMaster(byte[] key) {
         RedisClusterNode node = client instanceof RedisClusterClient cluster
                 ? cluster.getPartitions().getMasterBySlot(SlotHash.getSlot(key))
                 : null;
@@ -140,34 +178,56 @@ public final class LettuceClient {
                         .build();
     }
 
-    /** A connection that fails for good with its socket. */
-    CompletionStage<StatefulRedisConnection<byte[], byte[]>> connectOnce(RedisURI server) {
-        return oneSocketClient.connectAsync(ByteArrayCodec.INSTANCE, server);
+    @Override
+    public CompletionStage<Connection> connectOnce(byte[] key) {
+        return oneSocketClient
+                .connectAsync(ByteArrayCodec.INSTANCE, uriOfMaster(key))
+                .thenApply(made -> new Commands(made, made.async(), true));
     }
 
-    /** The name by which sentinels know the master, or null if there are none. */
-    @Nullable
-    String sentinelMaster() {
-        return first.getSentinelMasterId();
-    }
-
-    CompletionStage<StatefulRedisSentinelConnection<String, String>> connectToSentinel() {
-        return oneSocketClient.connectSentinelAsync(StringCodec.UTF8, first);
+    @Override
+    public void followSentinels(Loop loop, Runnable onNewMaster) {
+        String masterName = first.getSentinelMasterId();
+        if (masterName != null && sentinels == null) {
+            sentinels = new SentinelWatch(
+                    loop, () -> oneSocketClient.connectSentinelAsync(StringCodec.UTF8, first), masterName, onNewMaster);
+            sentinels.ask();
+        }
     }
 
     static void close(StatefulConnection<?, ?> connection) {
         Futures.onDone(connection.closeAsync(), () -> {});
     }
 
-    /** Only after a {@link #connect} has succeeded. */
-    CompletionStage<? extends StatefulRedisPubSubConnection<String, String>> connectForMessages() {
+    @Override
+    public CompletionStage<Listening> listen(String channel, Consumer<String> onMessage, Runnable onSubscribed) {
+        return connectForMessages().thenCompose(made -> {
+            made.addListener(new RedisPubSubAdapter<>() {
+                @Override
+                public void message(String from, String text) {
+                    onMessage.accept(text);
+                }
+
+                @Override
+                public void subscribed(String to, long count) {
+                    onSubscribed.run();
+                }
+            });
+            CompletionStage<Void> subscribed = made.async().subscribe(channel);
+            Futures.onDone(subscribed, none -> {}, error -> close(made));
+            return subscribed.thenApply(none -> made.async()::ping);
+        });
+    }
+
+    private CompletionStage<? extends StatefulRedisPubSubConnection<String, String>> connectForMessages() {
         return client instanceof RedisClusterClient cluster
                 ? cluster.connectPubSubAsync(StringCodec.UTF8)
                 : ((RedisClient) client).connectPubSubAsync(StringCodec.UTF8, first);
     }
 
     /** Asks who owns the slots now. Lettuce does not when a master that it never reached has been replaced. */
-    void refreshTopology(Loop loop) {
+    @Override
+    public void refreshTopology(Loop loop) {
         if (client instanceof RedisClusterClient cluster && refreshing.compareAndSet(false, true)) {
             Futures.onDone(
                     cluster.refreshPartitionsAsync(),
@@ -175,7 +235,11 @@ public final class LettuceClient {
         }
     }
 
-    CompletableFuture<Void> close() {
+    @Override
+    public CompletableFuture<Void> close() {
+        if (sentinels != null) {
+            sentinels.close();
+        }
         CompletableFuture<Void> closed = CompletableFuture.allOf(
                 client.shutdownAsync(QUIET_MILLIS, 2_000, MILLISECONDS),
                 oneSocketClient.shutdownAsync(QUIET_MILLIS, 2_000, MILLISECONDS));

@@ -215,8 +215,7 @@ final class PartitionWorker {
     private void answered(Visiting visit, long sentAt, ScriptReply reply) {
         if (reply.isEmpty()) {
             // Redis does not know this worker. Had the lease run out, an earlier try of this visit might have stored
-            // the
-            // outcomes before Redis dropped the worker. While the lease is valid, they were certainly refused.
+            // the outcomes before Redis dropped the worker. While the lease is valid, they were certainly refused.
             if (identity.lease.isValid()) {
                 state = visit.before();
                 visit.outcomes().forEach(outcome -> outcome.done().accept(lost(EndReason.SESSION_ENDED)));

@@ -124,8 +124,8 @@ final class Producer {
                 return false;
             }
             // One call's items without a key, or its dead letters, spread over partitions, and none of them may be
-            // stored
-            // after an earlier one found no room. So with a capacity they join only a batch that has one partition.
+            // stored after an earlier one found no room. So with a capacity they join only a batch that has one
+            // partition.
             return taken[index]++ == total[0]++ || !bounded || (put.item().key() != null && put.source() == null);
         });
     }

@@ -1,10 +1,6 @@
 package dev.baton.redis.internal;
 
 import dev.baton.session.internal.runtime.Futures;
-import io.lettuce.core.RedisURI;
-import io.lettuce.core.ScriptOutputType;
-import io.lettuce.core.api.StatefulRedisConnection;
-import io.lettuce.core.api.async.RedisAsyncCommands;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,17 +23,12 @@ final class ReplicaWaits {
     private record Waiting(byte[] receiptKey, long number, CompletableFuture<Boolean> confirmed) {}
 
     private final class Master {
-        final RedisURI uri;
         final List<Waiting> next = new ArrayList<>();
 
         @Nullable
-        CompletableFuture<StatefulRedisConnection<byte[], byte[]>> connection;
+        CompletableFuture<Wire.Connection> connection;
 
         boolean inRound;
-
-        Master(RedisURI uri) {
-            this.uri = uri;
-        }
 
         void startRound() {
             if (inRound || next.isEmpty()) {
@@ -47,10 +38,10 @@ final class ReplicaWaits {
             List<Waiting> round = List.copyOf(next);
             next.clear();
             if (connection == null) {
-                connection = scripts.call(() -> lettuce.connectOnce(uri));
+                connection = scripts.call(() -> wire.connectOnce(round.get(0).receiptKey()));
             }
             Futures.onDone(
-                    connection.thenCompose(made -> ask(made.async(), round)),
+                    connection.thenCompose(made -> ask(made, round)),
                     replicas -> endRound(
                             round,
                             replicas >= wanted
@@ -77,27 +68,26 @@ final class ReplicaWaits {
 
         void disconnect() {
             if (connection != null) {
-                Futures.onDone(connection, LettuceClient::close, error -> {});
+                Futures.onDone(connection, Wire.Connection::close, error -> {});
                 connection = null;
             }
         }
     }
 
     private final ScriptRunner scripts;
-    private final LettuceClient lettuce;
+    private final Wire wire;
     private final int wanted;
     private final Map<String, Master> masters = new HashMap<>();
 
-    ReplicaWaits(ScriptRunner scripts, LettuceClient lettuce, int wanted) {
+    ReplicaWaits(ScriptRunner scripts, Wire wire, int wanted) {
         this.scripts = scripts;
-        this.lettuce = lettuce;
+        this.wire = wire;
         this.wanted = wanted;
     }
 
     /** One try at confirming the producer's request of that number. */
     CompletableFuture<Boolean> confirm(byte[] receiptKey, long number) {
-        RedisURI uri = lettuce.masterOf(receiptKey);
-        Master master = masters.computeIfAbsent(uri.getHost() + ":" + uri.getPort(), address -> new Master(uri));
+        Master master = masters.computeIfAbsent(wire.masterOf(receiptKey), address -> new Master());
         Waiting waiting = new Waiting(receiptKey, number, new CompletableFuture<>());
         master.next.add(waiting);
         master.startRound();
@@ -105,20 +95,19 @@ final class ReplicaWaits {
     }
 
     /** Gives how many replicas have them all. */
-    private CompletableFuture<Long> ask(RedisAsyncCommands<byte[], byte[]> redis, List<Waiting> round) {
+    private CompletableFuture<Long> ask(Wire.Connection redis, List<Waiting> round) {
         CompletableFuture<?> allThere = CompletableFuture.completedFuture(true);
         for (Waiting each : round) {
             byte[][] keys = {each.receiptKey()};
             byte[][] arguments = Partition.encode(List.of(each.number(), Partition.RECEIPT_LIFE.toMillis()));
-            CompletableFuture<List<Object>> there = scripts.call(
-                    () -> redis.<List<Object>>eval(Script.CONFIRM.source, ScriptOutputType.MULTI, keys, arguments));
+            CompletableFuture<ScriptReply> there = scripts.run(redis, Script.CONFIRM, keys, arguments);
             allThere = allThere.thenCompose(before -> there).thenAccept(reply -> {
-                if (new ScriptReply(reply).number(0) == 0) {
+                if (reply.number(0) == 0) {
                     throw scripts.noteFailure("the master has changed since a put was stored");
                 }
             });
         }
-        CompletableFuture<Long> replicas = scripts.call(() -> redis.waitForReplication(wanted, ROUND_MILLIS));
+        CompletableFuture<Long> replicas = scripts.call(() -> redis.waitForReplicas(wanted, ROUND_MILLIS));
         return allThere.thenCompose(all -> replicas);
     }
 }

@@ -30,7 +30,7 @@ public enum Script {
     READ("wake", "partition", "read"),
     PURGE_LETTERS("wake", "partition", "purge-letters");
 
-    final byte[] source;
+    public final byte[] source;
     public final String digest;
 
     Script(String... files) {

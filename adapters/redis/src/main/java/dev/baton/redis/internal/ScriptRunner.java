@@ -11,7 +11,6 @@ import dev.baton.session.internal.runtime.Backoff;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Retry;
-import io.lettuce.core.ScriptOutputType;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,9 +26,6 @@ import org.slf4j.LoggerFactory;
 /**
  * Runs scripts on one store's connection. Used on the loop, where its futures complete too: with a reply, a {@link
  * TransientFailure} or a {@link BatonException}.
- *
- * <p>A script may run more than once and out of order, since Lettuce repeats unanswered commands after a reconnect and
- * follows redirects one command at a time. The scripts are written for that.
  */
 final class ScriptRunner {
     private static final Backoff RESEND = new Backoff(Duration.ofMillis(10), Duration.ofMillis(500));
@@ -41,49 +37,41 @@ final class ScriptRunner {
     private record Pending(CompletableFuture<?> future) {}
 
     private final QueueRuntime runtime;
-    private final LettuceClient lettuce;
+    private final Wire wire;
     private final Set<Pending> unanswered = new LinkedHashSet<>();
-    private @Nullable CompletableFuture<LettuceClient.Connection> connection;
-    private @Nullable SentinelWatch sentinel;
+    private @Nullable CompletableFuture<Wire.Connection> connection;
     private long quietUntil;
     private volatile String lastFailure = "no answer yet";
     private volatile boolean closed;
 
-    ScriptRunner(QueueRuntime runtime, LettuceClient lettuce) {
+    ScriptRunner(QueueRuntime runtime, Wire wire) {
         this.runtime = runtime;
-        this.lettuce = lettuce;
+        this.wire = wire;
         this.quietUntil = runtime.loop().now();
     }
 
-    /** One try at connecting, unless there is a connection. From then on Lettuce keeps it up. */
-    CompletableFuture<LettuceClient.Connection> connect() {
+    /** One try at connecting, unless there is a connection. From then on the wire keeps it up. */
+    CompletableFuture<Wire.Connection> connect() {
+        if (closed) {
+            return CompletableFuture.failedFuture(closedError());
+        }
         if (connection == null || connection.isCompletedExceptionally()) {
-            watchSentinel();
-            connection = call(lettuce::connect);
+            wire.followSentinels(runtime.loop(), this::reconnect);
+            connection = call(wire::connect);
         }
         return connection;
     }
 
-    private void watchSentinel() {
-        String masterName = lettuce.sentinelMaster();
-        if (masterName != null && sentinel == null && !closed) {
-            sentinel = new SentinelWatch(runtime.loop(), lettuce, masterName, this::reconnect);
-            sentinel.ask();
-        }
-    }
-
     /** One try. */
     CompletableFuture<ScriptReply> run(Script script, byte[][] keys, byte[][] arguments) {
-        return connect()
-                .thenCompose(made -> call(() -> made.scripts()
-                        .<List<Object>>evalsha(script.digest, ScriptOutputType.MULTI, keys, arguments)
-                        .exceptionallyCompose(error -> RedisErrors.code(error).equals("NOSCRIPT")
-                                ? made.scripts().eval(script.source, ScriptOutputType.MULTI, keys, arguments)
-                                : CompletableFuture.failedFuture(error))
-                        .thenApply(ScriptReply::new)));
+        return connect().thenCompose(made -> run(made, script, keys, arguments));
     }
 
-    /** Makes a call to Lettuce. Its result arrives on the loop, its error is classified, and closing fails it. */
+    CompletableFuture<ScriptReply> run(Wire.Connection on, Script script, byte[][] keys, byte[][] arguments) {
+        return call(() -> on.run(script, keys, arguments).thenApply(ScriptReply::new));
+    }
+
+    /** Makes a call on the wire. Its result arrives on the loop, its error is classified, and closing fails it. */
     <R> CompletableFuture<R> call(Supplier<? extends CompletionStage<? extends R>> call) {
         if (closed) {
             return CompletableFuture.failedFuture(closedError());
@@ -113,13 +101,13 @@ final class ScriptRunner {
     }
 
     private RuntimeException classifyAndReact(Throwable error) {
-        RuntimeException classified = RedisErrors.classify(error, lettuce.isCluster());
+        RuntimeException classified = RedisErrors.classify(error, wire.isCluster());
         if (classified instanceof TransientFailure) {
             noteFailure(String.valueOf(classified.getMessage()));
             String code = RedisErrors.code(error);
             if (code.isEmpty()) {
-                lettuce.refreshTopology(runtime.loop());
-            } else if (code.equals("READONLY") && !lettuce.isCluster() && connection != null && connection.isDone()) {
+                wire.refreshTopology(runtime.loop());
+            } else if (code.equals("READONLY") && !wire.isCluster() && connection != null && connection.isDone()) {
                 reconnect();
             }
         }
@@ -139,7 +127,7 @@ final class ScriptRunner {
     /** The server is no longer the master, and its name may lead to the new master by now. */
     private void reconnect() {
         if (connection != null) {
-            Futures.onDone(connection, old -> LettuceClient.close(old.handle()), error -> {});
+            Futures.onDone(connection, Wire.Connection::close, error -> {});
             connection = null;
         }
     }
@@ -199,7 +187,7 @@ final class ScriptRunner {
 
     /** How many sockets have been lost so far. What was learnt before the count last changed may be stale. */
     long disconnects() {
-        return lettuce.disconnects();
+        return wire.disconnects();
     }
 
     /** Thread-safe. */
@@ -220,12 +208,9 @@ final class ScriptRunner {
 
     CompletableFuture<Void> close() {
         closed = true;
-        if (sentinel != null) {
-            sentinel.close();
-        }
         List<Pending> cut = List.copyOf(unanswered);
         unanswered.clear();
         cut.forEach(pending -> pending.future().completeExceptionally(closedError()));
-        return lettuce.close();
+        return wire.close();
     }
 }

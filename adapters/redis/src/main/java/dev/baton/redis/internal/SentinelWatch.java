@@ -6,6 +6,7 @@ import io.lettuce.core.sentinel.api.StatefulRedisSentinelConnection;
 import java.net.SocketAddress;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,16 +17,20 @@ final class SentinelWatch {
     private static final long PERIOD = TimeUnit.MILLISECONDS.toNanos(500);
 
     private final Loop loop;
-    private final LettuceClient lettuce;
+    private final Supplier<CompletionStage<StatefulRedisSentinelConnection<String, String>>> connect;
     private final String masterName;
     private final Runnable onChange;
     private @Nullable CompletionStage<StatefulRedisSentinelConnection<String, String>> connection;
     private @Nullable SocketAddress master;
     private boolean closed;
 
-    SentinelWatch(Loop loop, LettuceClient lettuce, String masterName, Runnable onChange) {
+    SentinelWatch(
+            Loop loop,
+            Supplier<CompletionStage<StatefulRedisSentinelConnection<String, String>>> connect,
+            String masterName,
+            Runnable onChange) {
         this.loop = loop;
-        this.lettuce = lettuce;
+        this.connect = connect;
         this.masterName = masterName;
         this.onChange = onChange;
     }
@@ -35,7 +40,7 @@ final class SentinelWatch {
             return;
         }
         CompletionStage<StatefulRedisSentinelConnection<String, String>> asked =
-                connection != null ? connection : lettuce.connectToSentinel();
+                connection != null ? connection : connect.get();
         connection = asked;
         Futures.onDone(
                 asked.thenCompose(made -> made.async().getMasterAddrByName(masterName)),

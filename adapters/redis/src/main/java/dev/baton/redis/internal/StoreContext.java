@@ -2,26 +2,22 @@ package dev.baton.redis.internal;
 
 import dev.baton.queues.internal.Engine;
 import dev.baton.queues.internal.QueueRuntime;
-import dev.baton.session.internal.client.Admission;
-import dev.baton.session.internal.runtime.CallbackPool;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Futures;
-import dev.baton.session.internal.runtime.Meters;
-import dev.baton.session.internal.runtime.SerialLoop;
+import dev.baton.session.internal.runtime.Loop;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** What the queues of one store share: its threads, its connection and its wake-ups. It makes their engines. */
 public final class StoreContext {
     private static final Duration CLOSE_LIMIT = Duration.ofSeconds(5);
 
-    final SerialLoop loop = new SerialLoop();
+    final QueueRuntime runtime;
+    final Loop loop;
     final ScriptRunner scripts;
     final WakeUps wakeUps;
     final Duration claimTimeout;
@@ -31,23 +27,14 @@ public final class StoreContext {
     /** The engines that may have something to finish when the store closes. On the loop. */
     final Set<RedisEngine> active = new LinkedHashSet<>();
 
-    private final CallbackPool callbacks;
-    final QueueRuntime runtime;
-
-    public StoreContext(
-            LettuceClient lettuce,
-            Duration claimTimeout,
-            String clientName,
-            int replicaCount,
-            @Nullable Executor executor,
-            Meters meters) {
+    public StoreContext(QueueRuntime runtime, Wire wire, Duration claimTimeout, String clientName, int replicaCount) {
+        this.runtime = runtime;
+        this.loop = runtime.loop();
         this.claimTimeout = claimTimeout;
         this.clientName = clientName;
-        callbacks = new CallbackPool(executor);
-        runtime = new QueueRuntime(loop, callbacks, new Random(), meters, new Admission(callbacks));
-        scripts = new ScriptRunner(runtime, lettuce);
-        replicas = replicaCount == 0 ? null : new ReplicaWaits(scripts, lettuce, replicaCount);
-        wakeUps = new WakeUps(loop, scripts, lettuce, claimTimeout);
+        scripts = new ScriptRunner(runtime, wire);
+        replicas = replicaCount == 0 ? null : new ReplicaWaits(scripts, wire, replicaCount);
+        wakeUps = new WakeUps(runtime, scripts, wire, claimTimeout);
     }
 
     public Engine.Factory engines() {
@@ -65,8 +52,6 @@ public final class StoreContext {
         Deadline.after(CLOSE_LIMIT).awaitUninterruptibly(Futures.onLoop(loop, this::flush));
         Deadline.after(CLOSE_LIMIT).awaitUninterruptibly(Futures.onLoop(loop, scripts::close));
         runtime.meters().close();
-        loop.close();
-        callbacks.close();
     }
 
     private CompletableFuture<Void> flush() {

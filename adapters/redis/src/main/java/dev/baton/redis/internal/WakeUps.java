@@ -1,17 +1,15 @@
 package dev.baton.redis.internal;
 
+import dev.baton.queues.internal.QueueRuntime;
 import dev.baton.session.ClosedException;
 import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Loop;
-import io.lettuce.core.pubsub.RedisPubSubAdapter;
-import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,17 +23,18 @@ final class WakeUps {
 
     private final Loop loop;
     private final ScriptRunner scripts;
-    private final LettuceClient lettuce;
+    private final Wire wire;
     private final Duration pingPeriod;
-    private final String id = HexFormat.of().toHexDigits(new SecureRandom().nextLong());
+    private final String id;
     private final Map<String, Runnable> workers = new LinkedHashMap<>();
     private long names;
     private boolean started;
 
-    WakeUps(Loop loop, ScriptRunner scripts, LettuceClient lettuce, Duration pingPeriod) {
-        this.loop = loop;
+    WakeUps(QueueRuntime runtime, ScriptRunner scripts, Wire wire, Duration pingPeriod) {
+        this.loop = runtime.loop();
+        this.id = HexFormat.of().toHexDigits(runtime.random().nextLong());
         this.scripts = scripts;
-        this.lettuce = lettuce;
+        this.wire = wire;
         this.pingPeriod = pingPeriod;
     }
 
@@ -61,9 +60,7 @@ final class WakeUps {
 
     private void subscribe() {
         Futures.onDone(
-                scripts.retrying(() -> scripts.connect()
-                        .thenCompose(made -> scripts.call(lettuce::connectForMessages))
-                        .thenCompose(this::listen)),
+                scripts.retrying(() -> scripts.connect().thenCompose(made -> scripts.call(this::listen))),
                 this::keepAlive,
                 error -> {
                     started = false;
@@ -75,35 +72,18 @@ final class WakeUps {
                 });
     }
 
-    private CompletableFuture<StatefulRedisPubSubConnection<String, String>> listen(
-            StatefulRedisPubSubConnection<String, String> connection) {
-        connection.addListener(new RedisPubSubAdapter<>() {
-            @Override
-            public void message(String channel, String worker) {
-                loop.execute(() -> workers.getOrDefault(worker, () -> {}).run());
-            }
-
-            // Also after each reconnect. Whatever was sent before is lost.
-            @Override
-            public void subscribed(String channel, long count) {
-                loop.execute(() -> List.copyOf(workers.values()).forEach(Runnable::run));
-            }
-        });
-        CompletableFuture<StatefulRedisPubSubConnection<String, String>> subscribed = scripts.call(
-                () -> connection.async().subscribe("baton:bell:" + id).thenApply(none -> connection));
-        Futures.onDone(subscribed, same -> {}, error -> {
-            // A store that is closing closes all its connections.
-            if (!(error instanceof ClosedException)) {
-                Futures.logFailure(connection.closeAsync());
-            }
-        });
-        return subscribed;
+    private CompletionStage<Wire.Listening> listen() {
+        return wire.listen(
+                "baton:bell:" + id,
+                worker -> loop.execute(
+                        () -> workers.getOrDefault(worker, () -> {}).run()),
+                () -> loop.execute(() -> List.copyOf(workers.values()).forEach(Runnable::run)));
     }
 
     /** A socket that only listens would never show that it is dead. */
-    private void keepAlive(StatefulRedisPubSubConnection<String, String> connection) {
+    private void keepAlive(Wire.Listening connection) {
         loop.schedule(
                 pingPeriod.toNanos(),
-                () -> Futures.onDone(scripts.call(connection.async()::ping), () -> keepAlive(connection)));
+                () -> Futures.onDone(scripts.call(connection::ping), () -> keepAlive(connection)));
     }
 }
