@@ -164,7 +164,7 @@ final class ScheduleKills {
                         .missed(missed)
                         .start(run -> instance.work(
                                 policies.indexOf(missed), run.slot().getEpochSecond()))
-                        .awaitReady(Round.TIMEOUT);
+                        .awaitJoined(Round.TIMEOUT);
             }
             CuratorFramework curator = Servers.connect(Servers.curator(args[0]).build());
             LockingTaskExecutor shedLock =

@@ -103,7 +103,7 @@ final class ScheduleSuite {
                 for (SessionManager session : sessions) {
                     Schedule.builder(session, round.path(), Timetable.every(SHARED_INTERVAL))
                             .start(run -> starts.add(Start.of(run)))
-                            .awaitReady(Round.TIMEOUT);
+                            .awaitJoined(Round.TIMEOUT);
                 }
                 lastStarts(starts, 1, bench.warmUp(), 1);
                 links.forEach(Link::resetCounts);
@@ -171,7 +171,7 @@ final class ScheduleSuite {
                         .start(task))
                 .toList();
         for (Schedule schedule : schedules) {
-            schedule.awaitReady(Round.TIMEOUT);
+            schedule.awaitJoined(Round.TIMEOUT);
         }
     }
 

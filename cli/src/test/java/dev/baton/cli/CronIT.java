@@ -48,7 +48,7 @@ class CronIT extends OnOneServer {
                 .containsPattern("Next: (\\w+ \\d+-02-29 00:00:00 \\+01:00;? ?){3}");
 
         String slot = baton("schedule trigger PATH").output().strip();
-        eventually(() -> history().stream().anyMatch(Attempt::finishedSlot));
+        eventually(() -> history().stream().anyMatch(Attempt::isFinal));
         assertThat(baton("schedule history PATH").output().lines().skip(1))
                 .hasSize(2)
                 .allMatch(line -> line.matches(slot + " \\(triggered\\) +[12] +one .* failed +sh exited with 3"));
@@ -67,6 +67,7 @@ class CronIT extends OnOneServer {
         member.signal("TERM").exits(Exit.SIGNALLED + 15);
         baton("schedule delete PATH --yes").output();
         assertThat(SERVER.client().checkExists().forPath(path)).isNull();
+        assertThat(baton("schedule delete PATH --yes").error(Exit.USAGE)).contains("No schedule");
     }
 
     @Test

@@ -75,7 +75,7 @@ class MetricsTest {
         Election.builder(session, "/election").join().awaitLeadership(LONG);
         Schedule.builder(session, "/schedule", Timetable.every(Duration.ofMillis(200)))
                 .start(run -> {})
-                .awaitReady(LONG);
+                .awaitJoined(LONG);
         ShardGroup.builder(session, "/shards", 2).join().awaitJoined(LONG);
         RouteRegistry routes = RouteRegistry.of(session, "/services");
         routes.watchAll(LONG);

@@ -43,7 +43,7 @@ public interface Attempt {
     Outcome outcome();
 
     /** Whether the slot is finished: this attempt succeeded, or ended as the last one allowed. */
-    boolean finishedSlot();
+    boolean isFinal();
 
     /** What went wrong, on one line and cut short. */
     Optional<String> error();

@@ -55,7 +55,7 @@ public interface Schedule extends AutoCloseable {
      * @throws ClosedException if the schedule or its session manager is closed
      * @throws BatonException the {@link #failure()}, as soon as there is one
      */
-    void awaitReady(Duration timeout) throws InterruptedException;
+    void awaitJoined(Duration timeout) throws InterruptedException;
 
     /** What this member is doing, for health checks and people. It does no I/O. */
     ScheduleState state();

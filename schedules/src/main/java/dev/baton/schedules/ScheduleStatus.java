@@ -12,8 +12,7 @@ import java.util.Optional;
 public interface ScheduleStatus {
     /** A live member, or one that crashed less than a session timeout ago. Immutable, and not for users to implement. */
     interface Member {
-        /** The client name of its session. */
-        String name();
+        String clientName();
 
         /** The {@linkplain Timetable#id id} of its timetable. It stands by while another is stored. */
         String timetable();

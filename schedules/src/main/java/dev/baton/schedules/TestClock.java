@@ -20,7 +20,7 @@ public interface TestClock {
 
     /**
      * Jumps ahead. Slots and retries fall due; time limits and timeouts stay in real time. A new schedule has missed nothing,
-     * so call {@link Schedule#awaitReady} first.
+     * so call {@link Schedule#awaitJoined} first.
      *
      * @throws InvalidInputException if the time is negative
      */

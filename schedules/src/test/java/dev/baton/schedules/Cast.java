@@ -229,7 +229,7 @@ final class Cast implements AutoCloseable {
         }
 
         Member ready() throws InterruptedException {
-            schedule.awaitReady(WAIT);
+            schedule.awaitJoined(WAIT);
             return this;
         }
 

@@ -128,7 +128,7 @@ class ClocksTest extends OnOneServer {
     /** Returns the latest finished slot. */
     private long noteRecords() throws InterruptedException {
         cast.history().stream()
-                .filter(Attempt::finishedSlot)
+                .filter(Attempt::isFinal)
                 .forEach(attempt -> recorded.putIfAbsent(attempt.slot().toEpochMilli(), attempt.number()));
         return recorded.keySet().stream().max(Long::compare).orElse(0L);
     }
@@ -151,7 +151,7 @@ class ClocksTest extends OnOneServer {
                             Thread.sleep(INTERVAL / 3);
                             log.write(("ended" + what).getBytes(UTF_8));
                         })
-                        .awaitReady(STARTING);
+                        .awaitJoined(STARTING);
                 System.out.println("ready");
                 System.in.read();
             }

@@ -38,7 +38,9 @@ class ControlTest extends OnOneServer {
                 .extracting(Attempt::slot, Attempt::member)
                 .containsExactly(night(1), "a");
         assertThat(running.last()).isEmpty();
-        assertThat(running.members()).extracting(ScheduleStatus.Member::name).containsExactly("a");
+        assertThat(running.members())
+                .extracting(ScheduleStatus.Member::clientName)
+                .containsExactly("a");
 
         cast.clock.advance(Duration.ofMinutes(7));
         finish.countDown();
@@ -150,13 +152,41 @@ class ControlTest extends OnOneServer {
                 () -> control.history(WAIT),
                 () -> control.trigger(WAIT),
                 () -> control.pause(WAIT),
-                () -> control.resume(WAIT),
-                () -> control.delete(WAIT));
+                () -> control.resume(WAIT));
 
         assertThat(calls)
                 .allSatisfy(call -> assertThatThrownBy(call)
                         .isInstanceOf(InvalidInputException.class)
                         .hasMessageContaining("No schedule"));
+        control.delete(WAIT);
         assertThat(cast.operator().checkExists().forPath(cast.path)).isNull();
+    }
+
+    @Test
+    void deleteNamesANodeThatIsInItsWay() throws Exception {
+        cast.member("a").start().schedule.close();
+        cast.operator().create().forPath(cast.path + "/orders/note");
+
+        assertThatThrownBy(() -> cast.control().delete(WAIT))
+                .isInstanceOf(WriteConflictException.class)
+                .hasMessageContaining("/orders/note");
+    }
+
+    @Test
+    void triggerWhilePausedFinishesTheSlotThatAwaitsARetryFirst() throws Exception {
+        cast.task = run -> {
+            if (run.slot().equals(night(1)) && run.attempt() == 1) {
+                cast.control().pause(WAIT);
+                throw new IllegalStateException("down");
+            }
+        };
+        cast.member("a").start();
+        cast.clock.advance(DAY);
+        cast.ended(1);
+
+        Instant slot = cast.control().trigger(WAIT);
+        cast.ended(3);
+        assertThat(cast.slots()).containsExactly(night(1), night(1), slot);
+        assertThat(cast.status().toString()).startsWith("ScheduleStatus[").contains("paused", "1 member");
     }
 }

@@ -27,7 +27,7 @@ class CostTest extends OnOneServer {
                                 .start(run -> {}))
                 .toList();
         for (Schedule schedule : schedules) {
-            schedule.awaitReady(WAIT);
+            schedule.awaitJoined(WAIT);
         }
 
         assertThat(a.link.requests())

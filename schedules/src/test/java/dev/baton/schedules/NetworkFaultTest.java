@@ -96,7 +96,7 @@ class NetworkFaultTest extends OnOneServer {
         cast.member("b").start();
 
         a.link.blackhole();
-        assertThat(cast.ended(1).finishedSlot()).isTrue();
+        assertThat(cast.ended(1).isFinal()).isTrue();
         cast.staysAt(1);
     }
 

@@ -40,7 +40,7 @@ class ScheduleExamplesTest extends OnOneServer {
         Schedule invoices = Schedule.builder(session, "/schedules/invoices", nightly)
                 .start(run -> sendInvoices(run.slot(), run.token()));
 
-        invoices.awaitReady(WAIT);
+        invoices.awaitJoined(WAIT);
 
         ScheduleControl control = Schedule.control(session, "/schedules/invoices");
         Optional<Instant> next = control.status(timeout).nextSlot();
@@ -62,7 +62,7 @@ class ScheduleExamplesTest extends OnOneServer {
         try (Schedule schedule = Schedule.builder(session, "/schedules/test", nightly)
                 .clock(clock)
                 .start(run -> slots.add(run.slot()))) {
-            schedule.awaitReady(Duration.ofSeconds(30));
+            schedule.awaitJoined(Duration.ofSeconds(30));
             clock.advance(Duration.ofDays(1));
             assertThat(slots.poll(30, SECONDS)).isEqualTo("2027-03-28T01:00:00Z");
         }

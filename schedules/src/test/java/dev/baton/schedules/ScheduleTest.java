@@ -94,7 +94,7 @@ class ScheduleTest extends OnOneServer {
         assertThat(cast.ended(4).outcome()).isEqualTo(Outcome.SUCCEEDED);
         assertThat(cast.slots()).containsExactly(night(1), night(1), night(1), night(2));
         assertThat(cast.runs).extracting(Cast.Began::attempt).containsExactly(1, 2, 3, 1);
-        assertThat(cast.history()).extracting(Attempt::finishedSlot).containsExactly(true, true, false, false);
+        assertThat(cast.history()).extracting(Attempt::isFinal).containsExactly(true, true, false, false);
         assertThat(cast.ended(3).error()).contains("java.lang.AssertionError: no mail server");
         eventually(() -> a.meters.get("baton.schedule.duration").timer().count() == 4);
         assertThat(a.meters
@@ -227,7 +227,7 @@ class ScheduleTest extends OnOneServer {
         a.session.close();
         assertThat(cast.ended(1).error().orElseThrow()).contains("session has ended");
         a.reaches(ScheduleState.CLOSED);
-        assertThatThrownBy(() -> a.schedule.awaitReady(WAIT)).isInstanceOf(ClosedException.class);
+        assertThatThrownBy(() -> a.schedule.awaitJoined(WAIT)).isInstanceOf(ClosedException.class);
     }
 
     @Test

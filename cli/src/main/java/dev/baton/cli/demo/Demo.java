@@ -138,7 +138,7 @@ record Demo(SessionManager session, String root, WorkerProcesses workers) {
         ScheduleControl schedule = Schedule.control(session, root + DemoPaths.SCHEDULE);
         Optional<Attempt> last = settle(
                 () -> schedule.history(PATIENCE).stream()
-                        .filter(attempt -> attempt.slot().equals(slot) && attempt.finishedSlot())
+                        .filter(attempt -> attempt.slot().equals(slot) && attempt.isFinal())
                         .findAny(),
                 Optional::isPresent);
         check(

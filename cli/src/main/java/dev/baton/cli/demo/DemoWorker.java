@@ -152,7 +152,7 @@ final class DemoWorker {
     private ScheduleState schedule(SessionManager session, ScheduledTask task) throws InterruptedException {
         Schedule schedule = Schedule.builder(session, root + DemoPaths.SCHEDULE, Timetable.every(Duration.ofSeconds(2)))
                 .start(task);
-        schedule.awaitReady(Demo.PATIENCE);
+        schedule.awaitJoined(Demo.PATIENCE);
         return schedule.state();
     }
 

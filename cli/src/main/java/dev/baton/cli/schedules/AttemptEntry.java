@@ -30,7 +30,7 @@ record AttemptEntry(
                         ? Durations.millisSince(attempt.startedAt())
                         : attempt.duration().toMillis(),
                 Text.tag(attempt.outcome()),
-                attempt.finishedSlot(),
+                attempt.isFinal(),
                 attempt.error().orElse(null));
     }
 

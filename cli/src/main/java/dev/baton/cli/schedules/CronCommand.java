@@ -112,7 +112,7 @@ public final class CronCommand implements Callable<Integer> {
                 Schedule schedule =
                         builder(session, timetable).missed(policy).start(run -> attempt(session, command, run))) {
             started.complete(schedule);
-            schedule.awaitReady(connection.requestTimeout);
+            schedule.awaitJoined(connection.requestTimeout);
             Terminal.warn("Joined " + path + " with " + timetable.id() + ". Next: "
                     + String.join("; ", timetables.forPeople(TimetableOptions.nextSlots(timetable, 3))));
             try {

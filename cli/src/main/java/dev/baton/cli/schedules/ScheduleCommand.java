@@ -50,6 +50,10 @@ public final class ScheduleCommand {
         @Override
         public final Integer call() throws InterruptedException {
             try (SessionManager session = connection.open()) {
+                // Deleting would take a mistyped path for a schedule that is gone already.
+                if (!Schedule.existsAt(session, path, connection.requestTimeout)) {
+                    throw Failure.usage("No schedule has been started at " + path);
+                }
                 run(Schedule.control(session, path), connection.requestTimeout);
             } catch (WriteConflictException inUse) {
                 throw new Failure(Exit.BUSY, String.valueOf(inUse.getMessage()));

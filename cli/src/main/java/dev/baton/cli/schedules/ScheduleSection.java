@@ -43,7 +43,7 @@ public final class ScheduleSection extends StatusSection<ScheduleSection.Entry> 
                     status.lastSuccess().map(Instant::toString).orElse(null),
                     status.missedSlots(),
                     status.members().stream()
-                            .map(member -> new MemberEntry(member.name(), member.timetable()))
+                            .map(member -> new MemberEntry(member.clientName(), member.timetable()))
                             .toList());
         }
 

@@ -122,7 +122,7 @@ class FixtureWriter {
                             throw new IllegalStateException("pas prêt");
                         }
                     })
-                    .awaitReady(WAIT);
+                    .awaitJoined(WAIT);
             clock.advance(Duration.ofDays(2));
             until(() -> control.status(WAIT).lastSuccess().isPresent());
             clock.advance(Duration.ofDays(1));

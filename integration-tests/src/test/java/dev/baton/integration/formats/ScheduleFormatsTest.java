@@ -56,7 +56,9 @@ class ScheduleFormatsTest {
                             ScheduleStatus::missedSlots,
                             ScheduleStatus::nextSlot)
                     .containsExactly(NIGHTLY.id(), true, 1L, Optional.of(night(5)));
-            assertThat(status.members()).extracting(ScheduleStatus.Member::name).containsExactly(CLIENT);
+            assertThat(status.members())
+                    .extracting(ScheduleStatus.Member::clientName)
+                    .containsExactly(CLIENT);
             assertThat(control.history(WAIT))
                     .extracting(
                             Attempt::slot,

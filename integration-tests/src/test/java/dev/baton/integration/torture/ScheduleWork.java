@@ -44,12 +44,12 @@ final class ScheduleWork implements Work {
     /** Gets through if a slot has been finished since the last step. */
     @Override
     public boolean step() throws Exception {
-        schedule.awaitReady(context.timeout());
+        schedule.awaitJoined(context.timeout());
         long known = latestFinished;
         for (Attempt attempt :
                 Schedule.control(context.session(), context.path(RECIPE)).history(context.timeout())) {
             long slot = attempt.slot().getEpochSecond();
-            if (attempt.finishedSlot() && slot > known) {
+            if (attempt.isFinal() && slot > known) {
                 context.journal().add(new Finished(slot, attempt.number()));
                 latestFinished = Math.max(latestFinished, slot);
             }

@@ -96,7 +96,7 @@ record AttemptRecord(
     }
 
     @Override
-    public boolean finishedSlot() {
+    public boolean isFinal() {
         return outcome == Outcome.SUCCEEDED || (outcome != Outcome.RUNNING && number >= mostAttempts);
     }
 

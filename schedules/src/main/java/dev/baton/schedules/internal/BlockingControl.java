@@ -94,10 +94,7 @@ public final class BlockingControl implements ScheduleControl {
     @Override
     public void delete(Duration timeout) throws InterruptedException {
         BlockingClient client = client(timeout);
-        while (true) {
-            if (!nodes.exists(client)) {
-                throw noSchedule();
-            }
+        while (nodes.exists(client)) {
             List<String> present = client.children(nodes.path()).stream()
                     .map(name -> nodes.path() + "/" + name)
                     .toList();
@@ -124,10 +121,10 @@ public final class BlockingControl implements ScheduleControl {
         List<ScheduleStatus.Member> members = members(client);
         if (!members.isEmpty()) {
             throw new WriteConflictException(
-                    cannot + Text.quote(members.get(0).name()) + " is a member, and would store it again."
+                    cannot + Text.quote(members.get(0).clientName()) + " is a member, and would store it again."
                             + " Stop every member first; one that crashed stays for its session timeout");
         }
-        for (String parent : List.of(nodes.progress(), nodes.members())) {
+        for (String parent : List.of(nodes.progress(), nodes.members(), nodes.orders())) {
             List<String> children = client.children(parent);
             if (!children.isEmpty()) {
                 throw new WriteConflictException(cannot + Text.quote(parent + "/" + children.get(0))
@@ -150,7 +147,7 @@ public final class BlockingControl implements ScheduleControl {
         }
         Stored<Orders> orders = Stored.of(nodes.orders(), found.get(0).orElse(null), Orders::parse);
         if (orders == null) {
-            throw noSchedule();
+            throw new InvalidInputException("No schedule has been started at " + nodes.path());
         }
         Orders told = orders.value();
         Progress progress = found.get(1)
@@ -174,9 +171,5 @@ public final class BlockingControl implements ScheduleControl {
     private Result<List<Op.Applied>> write(BlockingClient client, Orders orders, int version)
             throws InterruptedException {
         return client.write(Request.write(Op.setData(nodes.orders(), orders.toBytes(), version)));
-    }
-
-    private InvalidInputException noSchedule() {
-        return new InvalidInputException("No schedule has been started at " + nodes.path());
     }
 }

@@ -92,7 +92,7 @@ enum CronField {
     }
 
     String advice() {
-        return "it takes " + values + ", with * , - and /";
+        return "it takes " + values + ", in lists, rising ranges and steps, or *";
     }
 
     @Override

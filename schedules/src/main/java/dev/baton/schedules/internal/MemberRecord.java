@@ -4,7 +4,7 @@ import dev.baton.schedules.ScheduleStatus;
 import dev.baton.session.internal.recipe.StoredFormat;
 
 /** The record in a member's node. */
-record MemberRecord(String name, String timetable) implements ScheduleStatus.Member {
+record MemberRecord(String clientName, String timetable) implements ScheduleStatus.Member {
     static final StoredFormat FORMAT = new StoredFormat("schedule-member", 1);
 
     static MemberRecord parse(String path, byte[] data) {
@@ -13,6 +13,9 @@ record MemberRecord(String name, String timetable) implements ScheduleStatus.Mem
     }
 
     byte[] toBytes() {
-        return new Fields().with("name", name).with("timetable", timetable).toBytes(FORMAT);
+        return new Fields()
+                .with("name", clientName)
+                .with("timetable", timetable)
+                .toBytes(FORMAT);
     }
 }

@@ -104,7 +104,7 @@ record Progress(
                     position.passed(), position.next(), position.nextSince(), position.missed(), Slots.NEVER);
             return new Progress(served, trigger, runner, Slots.NEVER, attempt.end(), updated);
         }
-        long retry = attempt.finishedSlot() ? Slots.NEVER : attempt.end() + backoff;
+        long retry = attempt.isFinal() ? Slots.NEVER : attempt.end() + backoff;
         return new Progress(position, trigger, runner, retry, lastSuccess, updated);
     }
 

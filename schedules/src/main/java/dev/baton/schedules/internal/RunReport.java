@@ -64,7 +64,7 @@ final class RunReport {
 
     private void count(AttemptRecord attempt) {
         requireNonNull(attempts.get(attempt.outcome())).increment();
-        if (attempt.finishedSlot() && attempt.outcome() != Outcome.SUCCEEDED) {
+        if (attempt.isFinal() && attempt.outcome() != Outcome.SUCCEEDED) {
             givenUp.increment();
             log.warn("The schedule at {} gives a slot up. {}: {}", path, attempt, attempt.problem());
         } else if (attempt.outcome() == Outcome.TIMED_OUT || attempt.outcome() == Outcome.LOST) {

@@ -86,7 +86,7 @@ final class Runner implements ExclusiveNode.Listener {
                 next.triggered(),
                 next.number(),
                 settings.maxAttempts(),
-                settings.record().name(),
+                settings.record().clientName(),
                 now,
                 now,
                 Outcome.RUNNING,

@@ -3,6 +3,7 @@ package dev.baton.schedules.internal;
 import dev.baton.schedules.Attempt;
 import dev.baton.schedules.Attempt.Outcome;
 import dev.baton.schedules.ScheduleStatus;
+import dev.baton.session.internal.runtime.Text;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -76,5 +77,13 @@ record Snapshot(Orders orders, Progress progress, boolean runnerAlive, List<Sche
     @Override
     public long missedSlots() {
         return progress.position().missed();
+    }
+
+    @Override
+    public String toString() {
+        return "ScheduleStatus[" + Text.quote(timetable()) + (isPaused() ? ", paused" : "") + ", next slot "
+                + nextSlot().map(Instant::toString).orElse("none") + ", " + members.size() + " member(s), "
+                + missedSlots() + " missed"
+                + current().or(this::last).map(attempt -> ". " + attempt).orElse("") + "]";
     }
 }

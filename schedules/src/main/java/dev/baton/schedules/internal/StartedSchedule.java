@@ -48,7 +48,7 @@ final class StartedSchedule implements Schedule {
     }
 
     @Override
-    public void awaitReady(Duration timeout) throws InterruptedException {
+    public void awaitJoined(Duration timeout) throws InterruptedException {
         Deadline deadline = Deadline.after(timeout);
         Optional<ScheduleState> ready = status.changes().awaitAnswer(deadline, () -> {
             if (closed.get()) {
@@ -61,7 +61,7 @@ final class StartedSchedule implements Schedule {
             return Optional.of(state()).filter(state -> !NOT_READY.contains(state));
         });
         if (ready.isEmpty()) {
-            throw new DeadlineExceededException("The schedule at " + job.nodes().path() + " was not ready within "
+            throw new DeadlineExceededException("The schedule at " + job.nodes().path() + " was not joined within "
                     + deadline + "; its state is " + Text.tag(state()));
         }
     }
