@@ -79,13 +79,14 @@ class QueueControlIT extends OnOneServer {
         List<String> ids = queue.putAll(List.of("held \033[2J", "removed", "purged"), PATIENCE);
         String delayed = queue.put("tomorrow", PutOptions.ofDelay(Duration.ofDays(1)), PATIENCE);
         assertThat(queue.poll(PATIENCE)).isPresent();
-        String owner = queue.control().consumers(PATIENCE).get(0).owner().orElseThrow();
+        String clientName =
+                queue.control().consumers(PATIENCE).get(0).clientName().orElseThrow();
 
         assertThat(queue("peek PATH").output())
-                .containsSubsequence(ids.get(0), "by " + owner, "held \\u001b[2J", "ready", "due at");
+                .containsSubsequence(ids.get(0), "by " + clientName, "held \\u001b[2J", "ready", "due at");
         JsonNode held = queue("peek PATH --json --state In-Flight").json().get(0);
-        assertThat(held.path("holder").path("owner").asText()).isEqualTo(owner);
-        assertThat(queue("consumers PATH").output()).contains(owner);
+        assertThat(held.path("holder").path("clientName").asText()).isEqualTo(clientName);
+        assertThat(queue("consumers PATH").output()).contains(clientName);
         queue("pause PATH").exits(0);
         assertThat(queue.control().isPaused(PATIENCE)).isTrue();
         queue("resume PATH").exits(0);

@@ -8,9 +8,9 @@ public interface ConsumerInfo {
     /** Its name in the store. It may get a new one when it loses its claims. */
     String id();
 
-    /** The process that it runs in. Empty for a client of Baton 0.1, which does not say. */
-    Optional<String> owner();
+    /** The {@code clientName} of its session manager or Redis store. Empty for a client of Baton 0.1, which does not say. */
+    Optional<String> clientName();
 
     /** When it registered under this name, if the store knows. */
-    Optional<Instant> since();
+    Optional<Instant> joinedAt();
 }

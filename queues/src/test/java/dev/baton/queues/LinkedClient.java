@@ -82,6 +82,11 @@ final class LinkedClient implements QueueClient {
     }
 
     @Override
+    public void dropLapsed() {
+        zooKeeper.reapContainers();
+    }
+
+    @Override
     public void close() {
         link.heal();
         session.close();

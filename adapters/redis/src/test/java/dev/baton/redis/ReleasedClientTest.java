@@ -91,7 +91,7 @@ class ReleasedClientTest extends OnOwnServer {
         queue.control().resume(LONG);
 
         ConsumerInfo consumer = queue.control().consumers(LONG).get(0);
-        assertThat(consumer.owner()).isEmpty();
+        assertThat(consumer.clientName()).isEmpty();
         SettingsUpdate update = SettingsUpdate.NONE.withCapacity(1);
         assertThatThrownBy(() -> queue.control().pause(LONG))
                 .isInstanceOf(IncompatibleException.class)

@@ -107,7 +107,7 @@ class StoredFormatsTest {
                         .peek(ItemState.IN_FLIGHT, 1, WAIT)
                         .get(0)
                         .holder()
-                        .flatMap(ConsumerInfo::owner))
+                        .flatMap(ConsumerInfo::clientName))
                 .contains("writer");
         assertThat(alerts.deadLetters().list(10, WAIT))
                 .extracting(DeadLetter::priority, DeadLetter::headers)

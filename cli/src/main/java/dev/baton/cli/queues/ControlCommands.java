@@ -16,12 +16,14 @@ final class ControlCommands {
     private ControlCommands() {}
 
     record Consumer(
-            String id, @Nullable String owner, @Nullable String since) {
+            String id,
+            @Nullable String clientName,
+            @Nullable String joinedAt) {
         static Consumer of(ConsumerInfo consumer) {
             return new Consumer(
                     consumer.id(),
-                    consumer.owner().orElse(null),
-                    consumer.since().map(Instant::toString).orElse(null));
+                    consumer.clientName().orElse(null),
+                    consumer.joinedAt().map(Instant::toString).orElse(null));
         }
     }
 
@@ -37,12 +39,12 @@ final class ControlCommands {
         @Override
         void run(WorkQueue<byte[]> queue, Duration timeout) throws InterruptedException {
             List<ConsumerInfo> consumers = queue.control().consumers(timeout);
-            Table table = new Table("Consumers", "Id", "Owner", "Age");
+            Table table = new Table("Consumers", "Id", "Client", "Age");
             for (ConsumerInfo consumer : consumers) {
                 table.add(
                         consumer.id(),
-                        Table.brief(consumer.owner().orElse("(Baton 0.1)")),
-                        consumer.since().map(ControlCommands::age).orElse("-"));
+                        Table.brief(consumer.clientName().orElse("(Baton 0.1)")),
+                        consumer.joinedAt().map(ControlCommands::age).orElse("-"));
             }
             format.print(
                     consumers.stream().map(Consumer::of).toList(),

@@ -118,7 +118,7 @@ final class PeekCommand extends ExistingQueueCommand {
             case IN_FLIGHT -> {
                 ConsumerInfo holder = item.holder().orElseThrow();
                 yield "held " + ControlCommands.age(item.heldSince().orElseThrow()) + " by "
-                        + Table.brief(holder.owner().orElse(holder.id()));
+                        + Table.brief(holder.clientName().orElse(holder.id()));
             }
         };
     }

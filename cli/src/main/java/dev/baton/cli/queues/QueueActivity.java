@@ -37,7 +37,9 @@ record QueueActivity(
     private static final int CONSUMERS_SHOWN = 20;
 
     record Consumer(
-            String id, @Nullable String owner, @Nullable Long ageMillis) {}
+            String id,
+            @Nullable String clientName,
+            @Nullable Long ageMillis) {}
 
     /** Its consumer is null if that is gone, and the item not yet returned. */
     record HeldItem(
@@ -53,8 +55,8 @@ record QueueActivity(
         List<Consumer> consumers = control.consumers(left(deadline)).stream()
                 .map(each -> new Consumer(
                         each.id(),
-                        each.owner().orElse(null),
-                        each.since().map(Durations::millisSince).orElse(null)))
+                        each.clientName().orElse(null),
+                        each.joinedAt().map(Durations::millisSince).orElse(null)))
                 .toList();
         List<QueuedItem> inFlight =
                 stats.inFlight() == 0 ? List.of() : control.peek(ItemState.IN_FLIGHT, MOST_HELD, left(deadline));
@@ -113,7 +115,7 @@ record QueueActivity(
         inOrder.sort(Comparator.comparingLong(consumer ->
                 heldBy(consumer.id()).stream().mapToLong(held::indexOf).min().orElse(Long.MAX_VALUE)));
         for (Consumer consumer : inOrder.subList(0, Math.min(CONSUMERS_SHOWN, inOrder.size()))) {
-            String who = Table.brief(requireNonNullElse(consumer.owner(), consumer.id()));
+            String who = Table.brief(requireNonNullElse(consumer.clientName(), consumer.id()));
             List<HeldItem> items = heldBy(consumer.id());
             if (items.isEmpty()) {
                 // Beyond the items that were read, it cannot be told whether it holds any.

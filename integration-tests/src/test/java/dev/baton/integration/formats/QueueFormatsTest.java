@@ -54,7 +54,7 @@ class QueueFormatsTest {
     private static void assertPausedWithItsMarkersAndLevels(WorkQueue<String> mail) throws InterruptedException {
         assertThat(mail.settings(WAIT).deduplicationLimit()).isEqualTo(100);
         assertThat(mail.control().consumers(WAIT))
-                .extracting(ConsumerInfo::owner)
+                .extracting(ConsumerInfo::clientName)
                 .containsExactly(Optional.of(CLIENT));
         assertThat(mail.deadLetters().list(9, WAIT))
                 .extracting(DeadLetter::lastError, DeadLetter::priority, DeadLetter::headers)

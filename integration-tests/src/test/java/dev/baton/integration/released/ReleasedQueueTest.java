@@ -166,7 +166,7 @@ class ReleasedQueueTest {
         String node = path + "/workers/" + control.consumers(LONG).get(0).id();
         assertThat(control.consumers(LONG))
                 .singleElement()
-                .matches(consumer -> consumer.owner().isEmpty());
+                .matches(consumer -> consumer.clientName().isEmpty());
 
         assertThatThrownBy(() -> control.pause(LONG))
                 .isInstanceOf(IncompatibleException.class)

@@ -5,4 +5,5 @@ import java.time.Instant;
 import java.util.Optional;
 
 /** The implementation of {@link ConsumerInfo}. */
-public record StoredConsumer(String id, Optional<String> owner, Optional<Instant> since) implements ConsumerInfo {}
+public record StoredConsumer(String id, Optional<String> clientName, Optional<Instant> joinedAt)
+        implements ConsumerInfo {}

@@ -103,9 +103,9 @@ public abstract class ControlContract extends QueueFixture {
             assertThat(item.id()).isEqualTo(held.id());
             assertThat(item.heldSince().orElseThrow()).isBetween(before, Instant.now());
             ConsumerInfo holder = item.holder().orElseThrow();
-            assertThat(holder.owner().orElseThrow())
+            assertThat(holder.clientName().orElseThrow())
                     .contains(Long.toString(ProcessHandle.current().pid()));
-            assertThat(holder.since().orElseThrow()).isBetween(before, Instant.now());
+            assertThat(holder.joinedAt().orElseThrow()).isBetween(before, Instant.now());
             assertThat(operator.control().consumers(LONG)).containsExactly(holder);
         });
         assertThat(take(operator)).extracting(Delivery::item, Delivery::attempt).containsExactly("next", 1);

@@ -18,6 +18,9 @@ public interface QueueClient extends AutoCloseable {
     /** Lets the next put reach the store and loses its reply. The future completes once that has happened. */
     Future<?> loseNextPutReply();
 
+    /** Has the store drop what has lapsed, where it otherwise does so only now and then. */
+    default void dropLapsed() {}
+
     @Override
     void close();
 }

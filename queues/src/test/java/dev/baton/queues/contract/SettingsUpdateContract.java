@@ -80,18 +80,23 @@ public abstract class SettingsUpdateContract extends QueueFixture {
 
     @Test
     void retentionIsSetAndTakenAway() throws Exception {
-        WorkQueue<String> queue = queue();
+        QueueClient client = client();
+        WorkQueue<String> queue = queue(client, options -> options);
         queue.putAll(List.of("lapses", "stays"), LONG);
         QueueControl control = queue().control();
         control.updateSettings(SettingsUpdate.NONE.withDeadLetterRetention(Duration.ofMillis(200)), LONG);
         take(queue).deadLetter("no", LONG);
-        eventually(() -> assertThat(queue.deadLetters().list(10, LONG)).isEmpty());
+        eventually(() -> {
+            client.dropLapsed();
+            assertThat(queue.deadLetters().list(10, LONG)).isEmpty();
+        });
 
         assertThat(control.updateSettings(SettingsUpdate.NONE.withoutDeadLetterRetention(), LONG)
                         .deadLetterRetention())
                 .isEmpty();
         take(queue).deadLetter("no", LONG);
         assertThat(queue.poll(SHORT)).isEmpty();
+        client.dropLapsed();
         assertThat(queue.deadLetters().list(10, LONG)).hasSize(1);
     }
 

@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.queues.PutOptions;
 import dev.baton.session.LimitExceededException;
+import dev.baton.session.internal.client.Admission;
 import dev.baton.session.internal.runtime.CallbackPool;
 import dev.baton.session.internal.runtime.SerialLoop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -19,8 +21,7 @@ import org.junit.jupiter.api.Test;
 class OutboxTest {
     private final SerialLoop loop = new SerialLoop();
     private final CallbackPool callbacks = new CallbackPool(null);
-    private final Outbox outbox =
-            new Outbox(new QueueRuntime(loop, callbacks, new Random(1), null, null), "/q", () -> {}, n -> {}, () -> {});
+    private final Outbox outbox = new Outbox(runtime(callbacks), "/q", () -> {}, n -> {}, () -> {});
 
     @AfterEach
     void closeHost() {
@@ -61,8 +62,7 @@ class OutboxTest {
     @Test
     void storedPutsStayCountedUntilASlowExecutorHasCompletedThem() {
         List<Runnable> held = new ArrayList<>();
-        Outbox slow = new Outbox(
-                new QueueRuntime(loop, held::add, new Random(1), null, null), "/q", () -> {}, n -> {}, () -> {});
+        Outbox slow = new Outbox(runtime(held::add), "/q", () -> {}, n -> {}, () -> {});
         Runnable putAMebibyte = () -> {
             slow.addAsync(Put.of(new byte[1 << 20], PutOptions.NONE, 0, true));
             slow.stored(slow.take(1, Long.MAX_VALUE, 0));
@@ -82,5 +82,9 @@ class OutboxTest {
 
     private List<Put> take() {
         return outbox.take(10, Long.MAX_VALUE, 0);
+    }
+
+    private QueueRuntime runtime(Executor executor) {
+        return new QueueRuntime(loop, executor, new Random(1), null, new Admission(executor));
     }
 }

@@ -125,7 +125,7 @@ final class RedisControl implements EngineControl {
     private CompletableFuture<Void> refuseOldConsumers(ControlCall call, String change) {
         return consumers(call).thenAccept(consumers -> {
             for (StoredConsumer consumer : consumers) {
-                if (consumer.owner().isEmpty()) {
+                if (consumer.clientName().isEmpty()) {
                     throw new IncompatibleException("The worker " + Text.quote(consumer.id()) + " of " + path
                             + " runs Baton 0.1, and would ignore " + change + "; upgrade or stop it first");
                 }

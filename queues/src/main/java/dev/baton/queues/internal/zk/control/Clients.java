@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 final class Clients {
     private Clients() {}
 
-    /** The oldest first. Those whose nodes are not marked have no owner. */
+    /** The oldest first. Those whose nodes are not marked have no client name. */
     static CompletableFuture<List<StoredConsumer>> in(QueueNodes queue, String folder) {
         return queue.children(folder).thenCompose(names -> {
             List<String> paths =
@@ -28,7 +28,7 @@ final class Clients {
                             .boxed()
                             .flatMap(i -> nodes.get(i).map(node -> client(paths.get(i), node)).stream())
                             .sorted(Comparator.comparing((StoredConsumer client) ->
-                                            client.since().orElseThrow())
+                                            client.joinedAt().orElseThrow())
                                     .thenComparing(StoredConsumer::id))
                             .toList());
         });
@@ -43,7 +43,7 @@ final class Clients {
     static CompletableFuture<?> requireMarked(QueueNodes queue, String folder, String change) {
         return in(queue, folder).thenAccept(clients -> {
             for (StoredConsumer client : clients) {
-                if (client.owner().isEmpty()) {
+                if (client.clientName().isEmpty()) {
                     throw new IncompatibleException(Paths.child(folder, client.id())
                             + " belongs to a client of Baton 0.1, which would ignore " + change
                             + "; upgrade or stop that client first");
