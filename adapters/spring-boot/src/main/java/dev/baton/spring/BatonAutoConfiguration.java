@@ -3,7 +3,6 @@ package dev.baton.spring;
 import dev.baton.registry.RouteRegistry;
 import dev.baton.session.SessionManager;
 import dev.baton.spring.internal.background.BackgroundConfiguration;
-import dev.baton.spring.internal.config.BatonProperties;
 import dev.baton.spring.internal.config.EnabledCondition;
 import dev.baton.spring.internal.config.SessionConfiguration;
 import dev.baton.spring.internal.discovery.DiscoveryConfiguration;
@@ -15,7 +14,6 @@ import dev.baton.spring.internal.methods.MethodConfiguration;
 import dev.baton.spring.internal.queues.QueueConfiguration;
 import dev.baton.spring.internal.routes.RouteConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Import;
 
@@ -28,7 +26,6 @@ import org.springframework.context.annotation.Import;
  */
 @AutoConfiguration(beforeName = "org.springframework.cloud.zookeeper.ZookeeperAutoConfiguration")
 @Conditional(EnabledCondition.Baton.class)
-@EnableConfigurationProperties(BatonProperties.class)
 @Import({
     MethodConfiguration.class,
     SessionConfiguration.class,

@@ -254,6 +254,36 @@ class BackgroundTest {
         assertNothingIsLeft("mail");
     }
 
+    static class CutShort {
+        final CountDownLatch entered = new CountDownLatch(2);
+
+        @QueueListener(name = "mail", concurrency = "2")
+        void send(String mail) throws InterruptedException {
+            try {
+                entered.countDown();
+                new CountDownLatch(1).await();
+            } catch (InterruptedException e) {
+                if (mail.equals("throws")) {
+                    throw e;
+                }
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    @Test
+    void anItemWhoseListenerIsInterruptedAtShutdownComesBackWithItsAttempt() throws Exception {
+        apps.with("baton.background.shutdown-grace", "0s").with("baton.queues.mail.max-attempts", 1);
+        ConfigurableApplicationContext app = apps.start(CutShort.class);
+        mail(app).putAll(List.of("throws", "returns"), PATIENCE);
+        app.getBean(CutShort.class).entered.await();
+
+        app.close();
+
+        Jobs next = apps.start(Jobs.class).getBean(Jobs.class);
+        until(() -> Set.copyOf(next.mails).equals(Set.of("throws", "returns")));
+    }
+
     static class Deaf {
         final CompletableFuture<Void> entered = new CompletableFuture<>();
         final CompletableFuture<Void> finish = new CompletableFuture<>();

@@ -4,17 +4,18 @@ import static dev.baton.spring.Apps.PATIENCE;
 import static dev.baton.spring.Apps.ZOOKEEPER;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.queues.PutOptions;
 import dev.baton.testkit.ChildJvm;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -26,18 +27,16 @@ class BareClassPathTest {
             "spring-(tx|jdbc|test|web|cloud|boot-(test|actuator|health|web|tomcat|servlet|micrometer|http))|"
                     + "reactor|mockito|lettuce|tracing|tomcat|redis|testkit");
 
+    /** Has no thread of its own, and its item comes after {@code main} has returned. */
     static class App {
-        final CountDownLatch shipped = new CountDownLatch(1);
+        @Autowired
+        ConfigurableApplicationContext context;
 
         @QueueListener(name = "orders")
         @Locked(name = "orders", key = "#order")
         void ship(String order) {
             System.out.println("result: shipped " + order);
-            shipped.countDown();
-        }
-
-        void awaitShipped() throws InterruptedException {
-            shipped.await();
+            new Thread(context::close).start();
         }
 
         @ImportAutoConfiguration(BatonAutoConfiguration.class)
@@ -45,10 +44,6 @@ class BareClassPathTest {
 
         public static void main(String[] properties) throws Exception {
             SpringApplication application = new SpringApplication(App.class, Baton.class);
-            try (ConfigurableApplicationContext app = application.run(properties)) {
-                app.getBean(Queues.class).get("orders", String.class).put("tea", Duration.ofSeconds(30));
-                app.getBean(App.class).awaitShipped();
-            }
             for (String option : List.of("--baton.embedded.enabled=true", "--baton.queues.mail.store=redis")) {
                 try {
                     application.run(properties[0], option).close();
@@ -57,11 +52,16 @@ class BareClassPathTest {
                             + NestedExceptionUtils.getMostSpecificCause(e).getMessage());
                 }
             }
+            application
+                    .run(properties)
+                    .getBean(Queues.class)
+                    .get("orders", String.class)
+                    .put("tea", PutOptions.NONE.withDelay(Duration.ofSeconds(1)), Duration.ofSeconds(30));
         }
     }
 
     @Test
-    void anApplicationWithBootAloneWorksAndNamesWhatItLacks() throws Exception {
+    void anApplicationWithBootAloneNamesWhatItLacksAndWorksUntilItIsClosed() throws Exception {
         String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
                 .filter(entry -> !OPTIONAL.matcher(ownName(Path.of(entry))).find())
                 .collect(Collectors.joining(File.pathSeparator));
@@ -70,9 +70,10 @@ class BareClassPathTest {
                 App.class,
                 "--baton.connect-string=" + ZOOKEEPER.connectString() + "/bare")) {
             Duration patience = PATIENCE.multipliedBy(3);
-            assertThat(app.awaitLine("result", patience)).contains("shipped tea");
             assertThat(app.awaitLine("result", patience)).contains("baton-testkit is not on the class path");
             assertThat(app.awaitLine("result", patience)).contains("baton-redis is not on the class path");
+            assertThat(app.awaitLine("result", patience)).contains("shipped tea");
+            assertThat(app.awaitExit(patience)).isZero();
         }
     }
 

@@ -24,6 +24,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -159,6 +160,22 @@ class LockedTest {
         });
         assertThat(hold.isValid()).isFalse();
         assertThatThrownBy(CurrentGrant::get).isInstanceOf(InvalidInputException.class);
+    }
+
+    @Test
+    void aCallThatDoesNotWaitNeverFindsTheLastCallsLockBusy() {
+        Orders orders = orders();
+        List<FutureTask<Set<Grant>>> callers = IntStream.range(0, 8)
+                .mapToObj(key -> Apps.inBackground(() -> {
+                    Set<Grant> holds = new HashSet<>();
+                    for (int i = 0; i < 50; i++) {
+                        holds.add(orders.with(new Order(key), CurrentGrant::get));
+                    }
+                    return holds;
+                }))
+                .toList();
+        callers.forEach(caller ->
+                assertThat(assertThat(caller).succeedsWithin(PATIENCE).actual()).hasSize(50));
     }
 
     @Test

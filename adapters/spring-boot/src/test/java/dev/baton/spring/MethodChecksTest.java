@@ -16,8 +16,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.http.ResponseEntity;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 import reactor.core.publisher.Mono;
 
 /** What is refused from a method's declaration alone. */
@@ -80,6 +82,13 @@ class MethodChecksTest {
         }
     }
 
+    static class ReturnsLaterBody {
+        @Locked(name = "a")
+        ResponseEntity<StreamingResponseBody> run() {
+            return ResponseEntity.ok(body -> {});
+        }
+    }
+
     static class AsyncListener {
         @Async
         @QueueListener(name = "a")
@@ -122,6 +131,7 @@ class MethodChecksTest {
                 arguments(ReturnsMono.class, "it returns a Mono"),
                 arguments(ReturnsFuture.class, "it returns a Future"),
                 arguments(ReturnsStream.class, "it returns a Stream"),
+                arguments(ReturnsLaterBody.class, "it returns a StreamingResponseBody"),
                 arguments(AsyncListener.class, "it is @Async"),
                 arguments(ListenerWithResult.class, "it must return void"),
                 arguments(ListenerOnMaster.class, "it is also @LeaderOnly"),

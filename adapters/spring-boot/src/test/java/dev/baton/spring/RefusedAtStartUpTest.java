@@ -8,6 +8,7 @@ import dev.baton.session.InvalidInputException;
 import dev.baton.spring.internal.methods.AnnotatedMethods;
 import jakarta.annotation.PostConstruct;
 import java.util.stream.Stream;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.InitializingBean;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -230,6 +232,27 @@ class RefusedAtStartUpTest {
     void aCycleThatWouldInjectTheBareObjectIsRefused() {
         apps.with("spring.main.allow-circular-references", true);
         assertThat(apps.refusalOf(Chicken.class, Egg.class)).contains("injected in a cycle");
+    }
+
+    interface Repository {
+        @Locked(name = "a")
+        void save();
+    }
+
+    /** As Spring Data makes one: the proxy answers the interface's methods, and its target does not have them. */
+    static class Repositories {
+        @Bean
+        Repository repository() {
+            ProxyFactory factory = new ProxyFactory(new Object());
+            factory.addInterface(Repository.class);
+            factory.addAdvice((MethodInterceptor) invocation -> null);
+            return (Repository) factory.getProxy();
+        }
+    }
+
+    @Test
+    void aMethodThatOnlyAFrameworksProxyImplementsIsRefused() {
+        assertThat(apps.refusalOf(Repositories.class)).contains("Repository.save", "no class implements it");
     }
 
     @Test

@@ -3,11 +3,15 @@ package dev.baton.spring;
 import static dev.baton.spring.Apps.PATIENCE;
 import static dev.baton.spring.Apps.until;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.baton.session.EndReason;
 import dev.baton.session.Grant;
 import dev.baton.session.GrantLostException;
 import dev.baton.shards.Shard;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -19,10 +23,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionCallback;
 import org.springframework.transaction.support.TransactionSynchronization;
@@ -119,6 +126,13 @@ class TransactionTest {
         @Locked(name = "accounts")
         public <T> T underLock(Callable<T> work) throws Exception {
             return work.call();
+        }
+
+        @Locked(name = "accounts")
+        @Transactional
+        public CompletableFuture<Void> untilDone(CompletableFuture<Grant> hold, CompletableFuture<Void> work) {
+            hold.complete(CurrentGrant.get());
+            return work;
         }
     }
 
@@ -223,6 +237,104 @@ class TransactionTest {
 
         assertThat(result).isEqualTo("stored");
         assertThat(Database.entries(app)).containsExactly("debit", "credit");
+    }
+
+    @Test
+    void aReadOnlyTransactionDoesNotHideALaterLoss() {
+        Teller teller = start(Teller.class);
+        TransactionTemplate reading = app.getBean(TransactionTemplate.class);
+        reading.setReadOnly(true);
+
+        assertThatThrownBy(() -> teller.underLock(() -> {
+                    reading.execute(transaction -> Database.entries(app));
+                    return lose(CurrentGrant.get());
+                }))
+                .isInstanceOf(GrantLostException.class);
+    }
+
+    @Test
+    void aCommitDoesNotHideALossDuringTheFutureThatFollowsIt() throws Exception {
+        CompletableFuture<Grant> hold = new CompletableFuture<>();
+        CompletableFuture<Void> work = new CompletableFuture<>();
+        CompletableFuture<Void> result = start(Teller.class).untilDone(hold, work);
+
+        lose(hold.get());
+        work.complete(null);
+
+        assertThat(result).failsWithin(PATIENCE).withThrowableThat().withCauseInstanceOf(GrantLostException.class);
+    }
+
+    private Grant lose(Grant hold) throws Exception {
+        apps.deleteGrantsBelow("/locks");
+        until(() -> !hold.isValid());
+        return hold;
+    }
+
+    private <T> T inTransaction(Propagation propagation, Callable<T> work) {
+        TransactionTemplate template = new TransactionTemplate(app.getBean(PlatformTransactionManager.class));
+        template.setPropagationBehavior(propagation.value());
+        return template.execute(unchecked(work));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"REQUIRED", "REQUIRES_NEW", "NESTED", "NOT_SUPPORTED"})
+    void aLockIsKeptForTheTransactionThatItsMethodWorkedIn(Propagation inner) {
+        Teller teller = start(Teller.class);
+        Grant hold = inTransaction(Propagation.REQUIRED, () -> {
+            Grant taken = inTransaction(inner, () -> teller.underLock(CurrentGrant::get));
+            assertThat(taken.isValid()).isEqualTo(inner == Propagation.REQUIRED || inner == Propagation.NESTED);
+            return taken;
+        });
+        assertThat(hold.whenEnded()).succeedsWithin(PATIENCE).isEqualTo(EndReason.RELEASED);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"REQUIRED", "REQUIRES_NEW", "NESTED"})
+    void aLossRollsBackTheMethodsTransactionAndItsCallers(Propagation inner) {
+        Teller teller = start(Teller.class);
+        assertThatThrownBy(() -> inTransaction(Propagation.REQUIRED, () -> {
+                    bank.jdbc.update("insert into entries values ('outer')");
+                    // A caller that ignores the error must not get its commit either.
+                    return catchThrowable(() -> teller.underLock(() -> inTransaction(inner, () -> {
+                        bank.jdbc.update("insert into entries values ('inner')");
+                        return lose(CurrentGrant.get());
+                    })));
+                }))
+                .isInstanceOf(GrantLostException.class);
+        assertThat(Database.entries(app)).isEmpty();
+    }
+
+    @Test
+    void aLockThatACallbackTakesWhileTheTransactionEndsIsReleased() {
+        Teller teller = start(Teller.class);
+        List<Grant> holds = new ArrayList<>();
+        Runnable lock = () ->
+                holds.add(unchecked(() -> teller.underLock(CurrentGrant::get)).doInTransaction(null));
+        List<TransactionSynchronization> callbacks = List.of(
+                new TransactionSynchronization() {
+                    @Override
+                    public void beforeCommit(boolean readOnly) {
+                        lock.run();
+                    }
+                },
+                new TransactionSynchronization() {
+                    @Override
+                    public void afterCommit() {
+                        lock.run();
+                    }
+                },
+                new TransactionSynchronization() {
+                    @Override
+                    public void afterCompletion(int status) {
+                        lock.run();
+                    }
+                });
+        for (TransactionSynchronization callback : callbacks) {
+            app.getBean(TransactionTemplate.class)
+                    .executeWithoutResult(
+                            unused -> TransactionSynchronizationManager.registerSynchronization(callback));
+        }
+        assertThat(holds).hasSize(3).noneMatch(Grant::isValid);
     }
 
     static class Listener {

@@ -48,13 +48,26 @@ abstract class BackgroundMethod {
 
     abstract Started start();
 
+    /** What the recipe is told of a call that the shutdown has interrupted, so that its work is done again. */
+    Exception cutShort() {
+        return new InterruptedException(annotated() + " outlasted baton.background.shutdown-grace");
+    }
+
     /** The subject is the grant or the delivery. */
     final void call(Object subject, BooleanSupplier stands, Object argument) throws Exception {
         Call call = calls.add(Call.begin(subject, stands));
         try {
             method.invoke(argument);
+        } catch (Exception e) {
+            if (!call.wasInterrupted()) {
+                throw e;
+            }
         } finally {
             calls.end(call);
+        }
+        // A method that returns when it is interrupted may have done only a part of its work.
+        if (call.wasInterrupted()) {
+            throw cutShort();
         }
     }
 

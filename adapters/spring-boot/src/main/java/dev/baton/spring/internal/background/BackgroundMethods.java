@@ -40,6 +40,7 @@ final class BackgroundMethods implements SmartLifecycle, SmartApplicationListene
     private volatile List<BackgroundMethod> methods = List.of();
     private volatile boolean running;
     private boolean ready;
+    private volatile CompletableFuture<Void> keepAlive = CompletableFuture.completedFuture(null);
 
     BackgroundMethods(
             Supplier<List<BackgroundMethod>> source, BatonProperties.Background options, ApplicationContext context) {
@@ -77,7 +78,18 @@ final class BackgroundMethods implements SmartLifecycle, SmartApplicationListene
     private void startIfReady() {
         if (running && ready) {
             methods.forEach(method -> started.computeIfAbsent(method, BackgroundMethod::start));
+            if (!methods.isEmpty() && keepAlive.isDone()) {
+                keepProcessAlive();
+            }
         }
+    }
+
+    /** Baton's threads are daemons, so an application with no web server would exit as soon as it had started. */
+    private void keepProcessAlive() {
+        keepAlive = new CompletableFuture<>();
+        Thread thread = new Thread(keepAlive::join, "baton-keep-alive");
+        thread.setDaemon(false);
+        thread.start();
     }
 
     @Override
@@ -133,6 +145,7 @@ final class BackgroundMethods implements SmartLifecycle, SmartApplicationListene
             LOG.warn(
                     "Shutting down before all listeners, schedules and shard workers have ended; their work is repeated");
         }
+        keepAlive.complete(null);
     }
 
     @Override

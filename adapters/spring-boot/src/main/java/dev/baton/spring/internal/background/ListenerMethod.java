@@ -3,11 +3,13 @@ package dev.baton.spring.internal.background;
 import dev.baton.queues.Delivery;
 import dev.baton.queues.PolledDelivery;
 import dev.baton.queues.QueueConsumer;
+import dev.baton.queues.RetryLaterException;
 import dev.baton.queues.WorkQueue;
 import dev.baton.spring.internal.methods.AnnotatedMethod;
 import dev.baton.spring.internal.methods.Attributes;
 import dev.baton.spring.internal.methods.BeanMethod;
 import dev.baton.spring.internal.queues.NamedQueues;
+import java.time.Duration;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
 import org.springframework.core.GenericTypeResolver;
@@ -39,6 +41,12 @@ final class ListenerMethod extends BackgroundMethod {
             throw annotated.refusal("its concurrency must be from 1 to " + MAX_CONCURRENCY + ", not " + concurrency);
         }
         this.queue = () -> queues.get(name, item);
+    }
+
+    /** A shutdown is no failure of the item's, so it uses no attempt. */
+    @Override
+    Exception cutShort() {
+        return new RetryLaterException(Duration.ZERO);
     }
 
     @Override

@@ -85,9 +85,14 @@ public final class Call implements AutoCloseable {
         return new GrantLostException(grant + " has ended, so " + consequence, reason.getNow(EndReason.LEASE_LAPSED));
     }
 
-    /** Whether a transaction has committed during this call. */
+    /** Whether the call is still under way, and a transaction that could write has committed during it. */
     public boolean hasCommitted() {
         return committed;
+    }
+
+    /** Whether Baton has interrupted it. */
+    public boolean wasInterrupted() {
+        return interrupted;
     }
 
     void markCommitted() {
@@ -106,6 +111,8 @@ public final class Call implements AutoCloseable {
     /** On the call's own thread, once nothing can call {@link #interrupt()} any more. */
     @Override
     public void close() {
+        // What a returned future goes on to do is no part of any commit so far.
+        committed = false;
         if (outer == null) {
             INNERMOST.remove();
         } else {

@@ -57,7 +57,7 @@ final class CommitCheck implements TransactionExecutionListener {
 
     @Override
     public void afterCommit(TransactionExecution transaction, @Nullable Throwable failure) {
-        if (transaction.isNewTransaction() && failure == null) {
+        if (transaction.isNewTransaction() && !transaction.isReadOnly() && failure == null) {
             Call.onThisThread().forEach(Call::markCommitted);
         }
     }

@@ -22,6 +22,7 @@ import org.springframework.beans.factory.InitializingBean;
 import org.springframework.beans.factory.support.AbstractBeanDefinition;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ReactiveAdapterRegistry;
+import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.Scheduled;
@@ -121,7 +122,12 @@ final class MethodChecks {
     }
 
     private static void checkLockedResult(AnnotatedMethod annotated) {
-        Class<?> result = annotated.method().getReturnType();
+        ResolvableType returned = ResolvableType.forMethodReturnType(annotated.method(), annotated.type());
+        boolean isResponse = supertypesOf(returned.toClass()).stream()
+                .anyMatch(type -> type.getName().equals("org.springframework.http.HttpEntity"));
+        Class<?> result = isResponse
+                ? returned.getGeneric().toClass()
+                : annotated.method().getReturnType();
         if (KotlinDetector.isSuspendingFunction(annotated.method())) {
             throw annotated.refusal("it is a suspending function, whose work would go on after the lock is released");
         }

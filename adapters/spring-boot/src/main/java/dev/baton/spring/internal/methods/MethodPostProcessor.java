@@ -102,6 +102,7 @@ public final class MethodPostProcessor
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
         Transactions.checkCommitsOf(bean);
+        refuseMethodsOfProxyAlone(bean);
         AnnotatedMethods methods = methodsOf(bean);
         // A scope's proxy leads to beans that get their own interceptors.
         if (methods.all().isEmpty() || bean instanceof ScopedObject) {
@@ -112,6 +113,19 @@ public final class MethodPostProcessor
             methods.all().forEach(method -> admitLate(name, method));
         }
         return methods.intercepted().isEmpty() ? bean : proxy(bean, name, methods);
+    }
+
+    /** A framework's proxy, such as a Spring Data repository, may answer an interface that its target lacks. */
+    private void refuseMethodsOfProxyAlone(Object bean) {
+        if (bean instanceof Advised advised) {
+            for (Class<?> contract : advised.getProxiedInterfaces()) {
+                if (!contract.isAssignableFrom(AopProxyUtils.ultimateTargetClass(bean))) {
+                    refuseAny(
+                            inspect(contract),
+                            "no class implements it, only a framework's proxy. Annotate a method of the bean that calls it");
+                }
+            }
+        }
     }
 
     private Object proxy(Object bean, String name, AnnotatedMethods methods) {
