@@ -85,14 +85,15 @@ record Ensemble(List<Server> servers) {
                 .map(server -> server.getZKDatabase().getDataTree());
     }
 
-    /** Returns the leader once the followers have applied all that it had. */
+    /** Returns the leader once every server has applied all that it had proposed. */
     private ZooKeeperServer settledLeader() {
         ZooKeeperServer leader = TestThreads.awaitValue(
                 "a leader",
                 () -> servers.stream()
                         .flatMap(server -> server.leading().stream())
                         .findFirst());
-        long zxid = leader.getZKDatabase().getDataTreeLastProcessedZxid();
+        // What it has proposed, since a follower may answer a client before the leader itself has applied the write.
+        long zxid = leader.getZxid();
         // A new leader's first zxid only marks its epoch: no transaction carries it to the followers.
         if ((int) zxid != 0) {
             TestThreads.await(
