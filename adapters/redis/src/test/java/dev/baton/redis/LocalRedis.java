@@ -23,7 +23,7 @@ import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.Assumptions;
 
 /** A {@code redis-server} process on loopback, with its data in a directory of the test's. */
-final class LocalRedis implements AutoCloseable {
+public final class LocalRedis implements AutoCloseable {
     private static final RedisClient ADMINS = RedisClient.create();
 
     final int port = LocalZooKeeper.freePort();
@@ -34,7 +34,7 @@ final class LocalRedis implements AutoCloseable {
     private StatefulRedisConnection<String, String> admin;
 
     /** The options are lines of a configuration file. If they start with a sentinel's, it is one. */
-    LocalRedis(Path parent, String... options) throws IOException {
+    public LocalRedis(Path parent, String... options) throws IOException {
         requireRedis();
         directory = Files.createTempDirectory(parent, "redis");
         Path config = directory.resolve("redis.conf");
@@ -76,7 +76,7 @@ final class LocalRedis implements AutoCloseable {
                 .untilAsserted(assertion);
     }
 
-    String uri() {
+    public String uri() {
         return "redis://127.0.0.1:" + port;
     }
 

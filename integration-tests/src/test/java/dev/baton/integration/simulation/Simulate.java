@@ -1,10 +1,15 @@
 package dev.baton.integration.simulation;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import org.springframework.util.FileSystemUtils;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -32,6 +37,15 @@ public final class Simulate implements Callable<Integer> {
     @Option(names = "--replay", paramLabel = "SEED", description = "Run this seed alone, and print all that happens.")
     private Long replay;
 
+    @Option(
+            names = "--redis",
+            description = "Run the work queue's engine for Redis instead. Needs redis-server 7 on the PATH.")
+    private boolean redis;
+
+    private interface Runs {
+        Simulation.Outcome run(long seed, Consumer<String> trace);
+    }
+
     public static void main(String[] args) {
         System.exit(new CommandLine(new Simulate())
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -39,19 +53,31 @@ public final class Simulate implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() {
-        int violations = replay == null ? runMany() : runOne();
+    public Integer call() throws IOException {
+        if (!redis) {
+            return report(Simulation::run);
+        }
+        Path directory = Files.createTempDirectory("baton-simulation");
+        try (RedisServer server = new RedisServer(directory)) {
+            return report((seed, trace) -> RedisSimulation.run(server, seed, trace));
+        } finally {
+            FileSystemUtils.deleteRecursively(directory);
+        }
+    }
+
+    private int report(Runs runs) {
+        int violations = replay == null ? runMany(runs) : runOne(runs);
         System.out.println("violations: " + violations);
         return violations == 0 ? 0 : 1;
     }
 
-    private int runOne() {
-        Simulation.Outcome outcome = Simulation.run(replay, System.out::println);
+    private int runOne(Runs runs) {
+        Simulation.Outcome outcome = runs.run(replay, System.out::println);
         System.out.println("fingerprint: " + outcome.fingerprint());
         return outcome.violation().isPresent() ? 1 : 0;
     }
 
-    private int runMany() {
+    private int runMany(Runs runs) {
         long started = System.nanoTime();
         Map<String, Long> counts = new TreeMap<>();
         int violations = 0;
@@ -60,7 +86,7 @@ public final class Simulate implements Callable<Integer> {
             if (only != null && Scenario.of(seed) != only) {
                 continue;
             }
-            Simulation.Outcome outcome = Simulation.run(seed, null);
+            Simulation.Outcome outcome = runs.run(seed, null);
             outcome.counts().forEach((what, count) -> counts.merge(what, count, Long::sum));
             counts.merge("steps", outcome.steps(), Long::sum);
             if (outcome.violation().isPresent()) {

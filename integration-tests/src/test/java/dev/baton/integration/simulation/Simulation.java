@@ -23,11 +23,26 @@ import java.util.function.Supplier;
  */
 final class Simulation {
     record Outcome(
-            long seed, Optional<World.Violation> violation, long steps, long fingerprint, Map<String, Long> counts) {
+            String name,
+            String replay,
+            Optional<World.Violation> violation,
+            long steps,
+            long fingerprint,
+            Map<String, Long> counts) {
+        static Outcome of(World world, long seed, String scenario, String options) {
+            return new Outcome(
+                    "Seed " + seed + " (" + scenario + ")",
+                    options + "--replay " + seed,
+                    world.violation(),
+                    world.steps(),
+                    world.fingerprint(),
+                    world.counts());
+        }
+
         String describe() {
-            return "Seed " + seed + " (" + Text.tag(Scenario.of(seed)) + "): "
+            return name + ": "
                     + violation.map(String::valueOf).orElse("no violation")
-                    + "\nReplay it with: integration-tests/simulate --replay " + seed;
+                    + "\nReplay it with: integration-tests/simulate " + replay;
         }
     }
 
@@ -63,7 +78,7 @@ final class Simulation {
         } catch (RuntimeException e) {
             world.violation("bug", "A step threw " + LogWatch.stackOf(e));
         }
-        return new Outcome(seed, world.violation(), world.steps(), world.fingerprint(), world.counts());
+        return Outcome.of(world, seed, Text.tag(Scenario.of(seed)), "");
     }
 
     private void play() {

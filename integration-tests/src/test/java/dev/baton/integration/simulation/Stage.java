@@ -20,12 +20,12 @@ final class Stage {
     /** The latest process in each slot. */
     final List<Client> clients = new ArrayList<>();
 
-    private final MeterRegistry noMeters = new CompositeMeterRegistry();
+    private final MeterRegistry noMeters = noMeters();
     private int started;
 
     Stage(World world, Plan plan) {
         world.setUsualLatency(plan.latency());
-        noMeters.config().meterFilter(MeterFilter.deny());
+
         this.world = world;
         this.plan = plan;
         this.ensemble = new Ensemble(world, plan.ensemble());
@@ -35,6 +35,12 @@ final class Stage {
         ensemble.onCommit(grants::committed);
         ensemble.onCommit(fencing::committed);
         ensemble.onCommit(new LineChecker(world)::committed);
+    }
+
+    static MeterRegistry noMeters() {
+        MeterRegistry registry = new CompositeMeterRegistry();
+        registry.config().meterFilter(MeterFilter.deny());
+        return registry;
     }
 
     boolean isCalm() {

@@ -41,7 +41,7 @@ final class EngineQueue<T> implements WorkQueue<T> {
     private final Codec<T> codec;
     private final QueueMeters meters;
     private final Outbox outbox;
-    private final Engine engine;
+    final Engine engine;
     private final CheckedControl control;
     private final Dispatcher.Context<T> context;
     private final Set<Dispatcher<T>> consumers = new LinkedHashSet<>();

@@ -119,7 +119,8 @@ final class RedisControl implements EngineControl {
 
     private static CompletableFuture<ScriptReply> announce(ControlCall call, String change) {
         return call.fold(
-                new ScriptReply(List.of()), (before, partition) -> call.run(partition, Script.ANNOUNCE, change));
+                new ScriptReply(List.of()),
+                (before, partition) -> call.run(partition, Script.ANNOUNCE, change, Partition.RECEIPT_LIFE.toMillis()));
     }
 
     private CompletableFuture<Void> refuseOldConsumers(ControlCall call, String change) {
