@@ -42,6 +42,9 @@ final class NodeFetcher {
     /** How many are handed to the session at once. It sends fewer on a slow link. */
     private static final int READS_IN_FLIGHT = 16;
 
+    /** Beyond so many, the events of a burst wait until they fill a read. */
+    private static final int SHORT_READS_IN_FLIGHT = 4;
+
     /** A paced fetcher reads at most 6,000 nodes a second. */
     private static final long PAUSE_PER_NODE = TimeUnit.SECONDS.toNanos(1) / 6_000;
 
@@ -145,7 +148,9 @@ final class NodeFetcher {
 
     /** Sends the reads that are due, as far as there is room. */
     void sendDueReads() {
-        while (!pending.announced.isEmpty() && announcedReads < READS_IN_FLIGHT) {
+        while (!pending.announced.isEmpty()
+                && announcedReads
+                        < (pending.announced.size() < nodesPerRead() ? SHORT_READS_IN_FLIGHT : READS_IN_FLIGHT)) {
             announcedReads++;
             read(take(pending.announced, nodesPerRead()), () -> announcedReads--);
         }
