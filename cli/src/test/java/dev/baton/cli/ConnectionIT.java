@@ -61,7 +61,7 @@ class ConnectionIT extends OnOneServer {
                 "BATON_TRUST_STORE_PASSWORD",
                 "changeit"));
         assertThat(baton("status --trust-store store.p12 --connect-timeout 1m").output())
-                .isEqualTo("No locks, turns, queues, elections or routes under /\n");
+                .isEqualTo("No locks, turns, queues, elections, schedules, shards or routes under /\n");
     }
 
     @Test

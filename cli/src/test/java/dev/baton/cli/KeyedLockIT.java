@@ -3,6 +3,7 @@ package dev.baton.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.baton.cli.common.Exit;
 import dev.baton.locks.KeyedLocks;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -22,11 +23,11 @@ class KeyedLockIT extends OnOneServer {
         TestProcess kept = baton("lock PATH --key kept --keep-parents -- true");
         TestProcess empty = baton("lock PATH --key", "", "--", "true");
 
-        assertThat(taken.error(75)).contains("The lock on the key \" order 17/ü\\u001b[2J\" at " + path);
+        assertThat(taken.error(Exit.BUSY)).contains("The lock on the key \" order 17/ü\\u001b[2J\" at " + path);
         for (TestProcess process : List.of(shared, other, kept)) {
             process.exits(0);
         }
-        assertThat(empty.error(2)).contains("key is empty");
+        assertThat(empty.error(Exit.USAGE)).contains("key is empty");
         assertThat(SERVER.client().getChildren().forPath(path)).contains("kept").doesNotContain("other");
     }
 

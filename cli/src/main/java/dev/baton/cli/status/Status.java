@@ -19,7 +19,7 @@ public record Status(String path, String takenAt, List<StatusSection<?>> section
 
     /** What to show when there are no tables. */
     public String nothingFound() {
-        return "No locks, turns, queues, elections, shards or routes under " + path;
+        return "No locks, turns, queues, elections, schedules, shards or routes under " + path;
     }
 
     @JsonValue
