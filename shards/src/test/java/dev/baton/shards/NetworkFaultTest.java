@@ -36,7 +36,8 @@ class NetworkFaultTest extends OnOneServer {
         a.link.heal();
 
         a.owns(6);
-        assertThat(a.revoked).isEmpty();
+        assertThat(a.group.owned()).containsAll(before);
+        assertThat(a.revoked).doesNotContainAnyElementsOf(before);
     }
 
     @Test

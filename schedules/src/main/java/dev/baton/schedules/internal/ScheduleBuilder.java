@@ -98,6 +98,7 @@ public final class ScheduleBuilder implements Schedule.Builder {
     public Schedule start(ScheduledTask task) {
         requireNonNull(task, "task");
         core.checkOpen();
+        core.admit(nodes.path());
         var settings = new MemberSettings(record, missed, maxAttempts, backoff, maxLateness, timeLimit, closeTimeout);
         return StartedSchedule.start(new Job(core, nodes, settings, clock, task), timetable);
     }

@@ -7,7 +7,9 @@ import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.DeadlineExceededException;
 import dev.baton.session.SessionState;
+import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Core;
+import dev.baton.session.internal.recipe.UsersStage;
 import dev.baton.session.internal.runtime.Deadline;
 import dev.baton.session.internal.runtime.Futures;
 import dev.baton.session.internal.runtime.Text;
@@ -24,6 +26,9 @@ final class StartedSchedule implements Schedule {
     /** How long closing waits for ZooKeeper, once the task has returned or been interrupted. */
     private static final Duration RECORD_WAIT = Duration.ofSeconds(3);
 
+    /** About what a member takes, with a full history. */
+    private static final int MEMORY = 12 << 10;
+
     private static final Set<ScheduleState> NOT_READY =
             EnumSet.of(ScheduleState.JOINING, ScheduleState.DISCONNECTED, ScheduleState.FAILED, ScheduleState.CLOSED);
 
@@ -33,16 +38,20 @@ final class StartedSchedule implements Schedule {
     private final Member member;
     private final AtomicBoolean closed = new AtomicBoolean();
     private final CompletableFuture<Void> nodesGone = new CompletableFuture<>();
+    private final UsersStage<Void> whenGone;
 
     private StartedSchedule(Job job, Timetable timetable) {
         this.job = job;
         this.core = job.core();
         this.status = new MemberStatus(job);
         this.member = new Member(job, timetable, status);
+        this.whenGone = new UsersStage<>(core, nodesGone);
     }
 
     static Schedule start(Job job, Timetable timetable) {
+        Subscription counted = job.core().admission().countOpen(job.nodes().path(), MEMORY);
         StartedSchedule schedule = new StartedSchedule(job, timetable);
+        Futures.onDone(schedule.nodesGone, counted::close);
         job.core().loop().execute(schedule.member::start);
         return schedule;
     }
@@ -92,9 +101,7 @@ final class StartedSchedule implements Schedule {
     @Override
     public CompletionStage<Void> closeAsync() {
         leave();
-        CompletableFuture<Void> usersView = new CompletableFuture<>();
-        core.relay(nodesGone, usersView);
-        return usersView.minimalCompletionStage();
+        return whenGone.get();
     }
 
     private void leave() {

@@ -2,6 +2,7 @@ package dev.baton.shards.internal;
 
 import dev.baton.session.InvalidInputException;
 import dev.baton.session.LimitExceededException;
+import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.recipe.Names;
 import dev.baton.session.internal.recipe.Options;
@@ -135,9 +136,10 @@ public final class GroupBuilder implements ShardGroup.Builder {
     public ShardGroup join() {
         core.checkOpen();
         core.admit(nodes.path());
+        Subscription counted = nodes.countOpen(core, count);
         core.takeTurns(nodes.path());
         Settings settings = new Settings(
                 count, id, data, task, listener, rebalanceDelay, stepDownTimeout, restart, maxAttempts, declineTime);
-        return JoinedGroup.start(Member.of(core, nodes, settings));
+        return JoinedGroup.start(Member.of(core, nodes, settings), counted);
     }
 }

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.session.BatonException;
 import dev.baton.session.IncompatibleException;
+import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.BlockingClient;
+import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.client.Session;
 import dev.baton.session.internal.recipe.ExclusiveNode;
 import dev.baton.session.internal.recipe.KeySlots;
@@ -117,6 +119,11 @@ public record GroupNodes(String path) {
             index = index * 10 + digit - '0';
         }
         return index < MOST_SHARDS ? index : -1;
+    }
+
+    /** Counts about what a member or an observer takes before it owns anything. Ownership is bounded by the session's nodes. */
+    Subscription countOpen(Core core, int shards) {
+        return core.admission().countOpen(path, (20 << 10) + 16L * shards);
     }
 
     public static int indexFor(String key, int count) {

@@ -46,8 +46,9 @@ public final class GroupWatch implements ShardObserver {
     public static ShardObserver start(Core core, GroupNodes nodes) {
         core.checkOpen();
         core.admit(nodes.path());
-        core.takeTurns(nodes.path());
         GroupWatch watch = new GroupWatch(core, nodes);
+        watch.following.hold(nodes.countOpen(core, 0));
+        core.takeTurns(nodes.path());
         core.loop().execute(watch::follow);
         return watch;
     }

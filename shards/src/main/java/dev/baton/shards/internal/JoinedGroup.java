@@ -3,6 +3,7 @@ package dev.baton.shards.internal;
 import dev.baton.session.BatonException;
 import dev.baton.session.ClosedException;
 import dev.baton.session.DeadlineExceededException;
+import dev.baton.session.Subscription;
 import dev.baton.session.internal.client.Core;
 import dev.baton.session.internal.recipe.UsersStage;
 import dev.baton.session.internal.runtime.Deadline;
@@ -37,8 +38,9 @@ final class JoinedGroup implements ShardGroup {
         this.whenGone = new UsersStage<>(core, nodesGone);
     }
 
-    static ShardGroup start(Member member) {
+    static ShardGroup start(Member member, Subscription counted) {
         JoinedGroup group = new JoinedGroup(member);
+        Futures.onDone(group.nodesGone, counted::close);
         member.core().loop().execute(group.membership::start);
         return group;
     }
@@ -108,11 +110,13 @@ final class JoinedGroup implements ShardGroup {
 
     @Override
     public CompletionStage<Void> drain() {
+        core.admit(member.nodes().path());
         return new UsersStage<>(core, Futures.onLoop(core.loop(), membership::drain)).get();
     }
 
     @Override
     public void resume() {
+        core.admit(member.nodes().path());
         core.loop().execute(membership::resume);
     }
 

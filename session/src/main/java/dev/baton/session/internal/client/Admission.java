@@ -27,6 +27,7 @@ public final class Admission {
 
     private final Executor callbacks;
     private final AtomicLong used = new AtomicLong();
+    private final AtomicLong open = new AtomicLong();
 
     /** Completed and replaced when room is freed, if a caller is waiting. */
     private final AtomicReference<@Nullable CompletableFuture<Void>> freed = new AtomicReference<>();
@@ -72,6 +73,23 @@ public final class Admission {
                 }
             }
         };
+    }
+
+    /**
+     * Counts a recipe that lasts until it is closed and its nodes are gone. Such recipes have a bound of their own, so that they
+     * leave no less room for calls.
+     *
+     * @throws LimitExceededException if there is no room
+     */
+    public Subscription countOpen(String path, long bytes) {
+        if (open.addAndGet(bytes) > Limits.OPEN_BYTES) {
+            open.addAndGet(-bytes);
+            throw new LimitExceededException(
+                    "There is no room for " + path + ": the schedules and shard groups that are open or"
+                            + " still leaving may take " + (Limits.OPEN_BYTES >> 20) + " MiB on one session manager");
+        }
+        AtomicLong counted = new AtomicLong(bytes);
+        return () -> open.addAndGet(-counted.getAndSet(0));
     }
 
     /** Hands a call's result to the callback executor. The call stays counted until that has run it, however slow it is. */

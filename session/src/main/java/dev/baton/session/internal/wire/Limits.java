@@ -32,6 +32,9 @@ public final class Limits {
     /** The memory of unfinished calls at which blocking ones wait. */
     public static final int CALL_BYTES = 60 << 20;
 
+    /** The memory of open schedules and shard groups. */
+    public static final int OPEN_BYTES = 48 << 20;
+
     /** How many roots of bulk work a manager remembers. */
     public static final int BULK_ROOTS = 10_000;
 
