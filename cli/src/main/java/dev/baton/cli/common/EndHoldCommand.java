@@ -20,10 +20,8 @@ public abstract class EndHoldCommand implements Callable<Integer> {
     @Parameters(index = "0", paramLabel = "PATH", converter = NodePath.class, description = "The recipe's path.")
     protected String path = "";
 
-    @Option(
-            names = {"-y", "--yes"},
-            description = "Really do it.")
-    boolean yes;
+    @Mixin
+    Confirmation confirmation = new Confirmation();
 
     @Option(names = "--force", description = "Delete its node instead of asking. Its work may overlap its successor's.")
     boolean force;
@@ -66,8 +64,7 @@ public abstract class EndHoldCommand implements Callable<Integer> {
             Target target = find(session);
             String who = Text.quote(target.label()) + " (" + target.role() + " of " + path + ", token " + target.token()
                     + ")";
-            Failure.unlessConfirmed(
-                    yes,
+            confirmation.require(
                     force
                             ? "delete the node of " + who + ", and let a successor start " + RISK
                             : "ask " + who + " to give way");

@@ -54,13 +54,6 @@ public final class Failure extends RuntimeException {
         return new Failure(Exit.FAILED, cause).then("--verbose shows more");
     }
 
-    /** Destructive commands run only with {@code --yes}. */
-    public static void unlessConfirmed(boolean yes, String effect) {
-        if (!yes) {
-            throw usage("This would " + effect + ". Add --yes to go ahead");
-        }
-    }
-
     /** The same failure with one more sentence. */
     public Failure then(String sentence) {
         return new Failure(exitCode, text() + (text().matches("(?s)|.*[.?]") ? " " : ". ") + sentence);

@@ -2,6 +2,7 @@ package dev.baton.cli.queues;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.baton.cli.common.Confirmation;
 import dev.baton.cli.common.Durations;
 import dev.baton.cli.common.Exit;
 import dev.baton.cli.common.Failure;
@@ -18,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -158,10 +160,8 @@ final class DeadLettersCommand {
             description = "Delete dead letters for good.",
             footer = {"%nExample:", "  baton queue dead purge /queues/mail --all --yes"})
     static final class Purge extends Disposal {
-        @Option(
-                names = {"-y", "--yes"},
-                description = "Really delete them.")
-        boolean yes;
+        @Mixin
+        Confirmation confirmation = new Confirmation();
 
         Purge() {
             super("Purged", DeadLetters::purge, DeadLetters::purgeAll);
@@ -171,7 +171,7 @@ final class DeadLettersCommand {
         void check() {
             super.check();
             String which = all ? "every dead letter" : Terminal.count(ids.size(), "dead letter");
-            Failure.unlessConfirmed(yes, "delete " + which + " of " + path + " for good");
+            confirmation.require("delete " + which + " of " + path + " for good");
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.baton.cli.queues;
 
+import dev.baton.cli.common.Confirmation;
 import dev.baton.cli.common.Exit;
 import dev.baton.cli.common.Failure;
 import dev.baton.cli.common.Terminal;
@@ -11,7 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** The commands that delete items, or the whole queue. */
@@ -85,14 +86,12 @@ final class RemovalCommands {
             super("Removed", "In flight, or not in the queue");
         }
 
-        @Option(
-                names = {"-y", "--yes"},
-                description = "Really do it.")
-        boolean yes;
+        @Mixin
+        Confirmation confirmation = new Confirmation();
 
         @Override
         void check() {
-            Failure.unlessConfirmed(yes, "delete " + Terminal.count(ids.size(), "item") + " of " + path + " for good");
+            confirmation.require("delete " + Terminal.count(ids.size(), "item") + " of " + path + " for good");
         }
 
         @Override
@@ -106,14 +105,12 @@ final class RemovalCommands {
             description = "Delete every ready or delayed item. Items in flight and dead letters stay.",
             footer = {"%nExample:", "  baton queue purge /queues/mail --yes"})
     static final class Purge extends ExistingQueueCommand {
-        @Option(
-                names = {"-y", "--yes"},
-                description = "Really do it.")
-        boolean yes;
+        @Mixin
+        Confirmation confirmation = new Confirmation();
 
         @Override
         void check() {
-            Failure.unlessConfirmed(yes, "delete every ready or delayed item of " + path + " for good");
+            confirmation.require("delete every ready or delayed item of " + path + " for good");
         }
 
         @Override
@@ -128,14 +125,12 @@ final class RemovalCommands {
             description = "Delete a queue with all that it holds. Its consumers stop.",
             footer = {"%nExample:", "  baton queue delete /queues/mail --yes"})
     static final class Delete extends ExistingQueueCommand {
-        @Option(
-                names = {"-y", "--yes"},
-                description = "Really do it.")
-        boolean yes;
+        @Mixin
+        Confirmation confirmation = new Confirmation();
 
         @Override
         void check() {
-            Failure.unlessConfirmed(yes, "delete " + path + " with its items and dead letters for good");
+            confirmation.require("delete " + path + " with its items and dead letters for good");
         }
 
         @Override

@@ -2,6 +2,7 @@ package dev.baton.cli.registry;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.baton.cli.common.Confirmation;
 import dev.baton.cli.common.Connection;
 import dev.baton.cli.common.Exit;
 import dev.baton.cli.common.Failure;
@@ -219,10 +220,8 @@ public final class RoutesCommand {
 
     /** Removes instances, once that is confirmed. */
     abstract static class Removal extends OnRegistry {
-        @Option(
-                names = {"-y", "--yes"},
-                description = "Really remove them.")
-        boolean yes;
+        @Mixin
+        Confirmation confirmation = new Confirmation();
 
         @Mixin
         OutputFormat format = new OutputFormat();
@@ -234,7 +233,7 @@ public final class RoutesCommand {
 
         @Override
         public final Integer call() throws InterruptedException {
-            Failure.unlessConfirmed(yes, "remove " + whatIsRemoved() + " from " + path);
+            confirmation.require("remove " + whatIsRemoved() + " from " + path);
             try (SessionManager session = connection.open()) {
                 int removed = remove(RouteRegistry.of(session, path));
                 format.print(

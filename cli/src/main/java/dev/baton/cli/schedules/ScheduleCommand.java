@@ -1,5 +1,6 @@
 package dev.baton.cli.schedules;
 
+import dev.baton.cli.common.Confirmation;
 import dev.baton.cli.common.Connection;
 import dev.baton.cli.common.Exit;
 import dev.baton.cli.common.Failure;
@@ -139,12 +140,12 @@ public final class ScheduleCommand {
             description = "Remove a schedule that has no members, and its history.",
             footer = {"%nExample:", "  baton schedule delete /schedules/backup --yes"})
     static final class Delete extends Control {
-        @Option(names = "--yes", description = "Go ahead.")
-        boolean yes;
+        @Mixin
+        Confirmation confirmation = new Confirmation();
 
         @Override
         void run(ScheduleControl control, Duration timeout) throws InterruptedException {
-            Failure.unlessConfirmed(yes, "delete the schedule at " + path + " and its history");
+            confirmation.require("delete the schedule at " + path + " and its history");
             control.delete(timeout);
         }
     }
