@@ -6,6 +6,7 @@ import dev.baton.session.IncompatibleException;
 import java.util.Arrays;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The header that every stored record but the registry's JSON starts with: {@code baton-<kind>/<version>} and a newline. */
 public record StoredFormat(String kind, int version) {
@@ -35,22 +36,33 @@ public record StoredFormat(String kind, int version) {
      * @throws IncompatibleException if the data is of another kind or a newer version
      */
     public byte[] unwrap(String path, byte[] data) {
-        Matcher header = header(data);
-        if (!header.lookingAt() || !header.group(1).equals(kind)) {
+        Body body = bodyOf(path, data);
+        if (body == null) {
             throw new IncompatibleException(
                     path + " does not hold a baton-" + kind + " record; is the path used for something else?");
         }
-        if (Integer.parseInt(header.group(2)) > version) {
+        return Arrays.copyOfRange(data, body.start(), data.length);
+    }
+
+    /** A record's version, and the index at which its body starts. */
+    public record Body(int version, int start) {}
+
+    /**
+     * Null if the data is of another kind.
+     *
+     * @throws IncompatibleException if it is of a newer version
+     */
+    public @Nullable Body bodyOf(String path, byte[] data) {
+        Matcher header = header(data);
+        if (!header.lookingAt() || !header.group(1).equals(kind)) {
+            return null;
+        }
+        int stored = Integer.parseInt(header.group(2));
+        if (stored > version) {
             throw new IncompatibleException(path + " holds " + header.group().strip()
                     + ", and this Baton reads up to version " + version + "; upgrade it");
         }
-        return Arrays.copyOfRange(data, header.end(), data.length);
-    }
-
-    /** The version of a record that {@link #matches}. */
-    public static int versionOf(byte[] data) {
-        Matcher header = header(data);
-        return header.lookingAt() ? Integer.parseInt(header.group(2)) : 0;
+        return new Body(stored, header.end());
     }
 
     public String unwrapText(String path, byte[] data) {

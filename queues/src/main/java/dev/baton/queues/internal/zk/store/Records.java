@@ -52,9 +52,10 @@ public final class Records {
     }
 
     private static @Nullable Item read(StoredFormat format, String path, byte[] data) {
-        return format.matches(data)
-                ? ItemFormat.read(ByteBuffer.wrap(format.unwrap(path, data)), StoredFormat.versionOf(data))
-                : null;
+        StoredFormat.Body body = format.bodyOf(path, data);
+        return body == null
+                ? null
+                : ItemFormat.read(ByteBuffer.wrap(data, body.start(), data.length - body.start()), body.version());
     }
 
     /** The item, or its stand-in if the node holds none. */
