@@ -46,15 +46,12 @@ class LockExamplesTest extends LockTestBase {
     }
 
     @Test
-    void theFrontPageExampleRuns() throws Exception {
+    void aProgramThatRunsTwiceGetsTwoTokens() throws Exception {
         String connectString = zooKeeper.connectString() + path;
         for (int run = 0; run < 2; run++) {
             try (SessionManager session = SessionManager.builder(connectString).build()) {
                 FairLock lock = FairLock.of(session, "/locks/orders");
                 try (Hold hold = lock.acquire(Duration.ofSeconds(30))) {
-                    // A holder is told when it has lost. isValid() turns false before anyone else can hold.
-                    hold.whenEnded().thenAccept(reason -> System.out.println("Ended: " + reason));
-                    // This write applies only while the lock is held. Each holder's token is higher than the last.
                     Writes order = Writes.transaction().create("/order-" + hold.token(), "tea".getBytes(UTF_8));
                     hold.write(order, Duration.ofSeconds(5));
                 }
