@@ -3,6 +3,7 @@ package dev.baton.queues.internal;
 import dev.baton.queues.ConsumerInfo;
 import dev.baton.queues.ItemState;
 import dev.baton.queues.QueuedItem;
+import dev.baton.session.internal.runtime.Text;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -66,5 +67,10 @@ public record PeekedItem(
     @Override
     public Instant enqueuedAt() {
         return Instant.ofEpochMilli(item.enqueuedAt());
+    }
+
+    @Override
+    public String toString() {
+        return "QueuedItem[" + id() + ", " + Text.tag(state) + ", " + attempts() + " attempt(s) used]";
     }
 }
