@@ -41,6 +41,28 @@ class OutsideEditTest extends OnOneServer {
     }
 
     @Test
+    void aClaimOnADeletedRecordDoesNotApplyToANewOneOfTheSameVersion() throws Exception {
+        Member a = cast.member("a").start();
+        cast.clock.advance(DAY);
+        cast.ended(1);
+        a.reaches(ScheduleState.WAITING);
+        a.link.blackhole();
+        cast.clock.advance(DAY);
+        cast.staysAt(1);
+
+        cast.delete("/progress");
+        Member b = cast.member("b").start();
+        cast.clock.advance(DAY);
+        assertThat(cast.ended(1).slot()).isEqualTo(night(3));
+        b.schedule.close();
+        a.link.heal();
+
+        cast.clock.advance(DAY);
+        cast.run(3);
+        assertThat(cast.slots()).containsExactly(night(1), night(3), night(4));
+    }
+
+    @Test
     void deletingTheRunningNodeInterruptsTheTaskAndTheSlotIsRetried() throws Exception {
         cast.holdTasks();
         cast.member("a").start();

@@ -57,8 +57,10 @@ final class Planner {
             return new Step.Wait();
         }
         if (progress == null) {
-            return new Step.Store(
-                    List.of(Op.check(nodes.orders(), orders.version()), createProgress(orders.value(), seen.now())));
+            // A new record counts its versions from 0 again, so only new orders can fail a claim that was planned on
+            // the old one.
+            Op rewrite = Op.setData(nodes.orders(), orders.value().toBytes(), orders.version());
+            return new Step.Store(List.of(rewrite, createProgress(orders.value(), seen.now())));
         }
         if (seen.runnerAlive()) {
             return new Step.Wait();
