@@ -9,7 +9,7 @@
   <packaging>pom</packaging>
 
   <name>Baton</name>
-  <description>Coordination recipes on ZooKeeper: fair locks, FIFO queues, master election and a route registry.</description>
+  <description>Coordination recipes on ZooKeeper: locks, schedules, shards, queues, master election and a route registry.</description>
 
   <licenses>
     <license>

@@ -85,7 +85,7 @@ class QueueControlIT extends OnOneServer {
         assertThat(queue("peek PATH").output())
                 .containsSubsequence(ids.get(0), "by " + clientName, "held \\u001b[2J", "ready", "due at");
         JsonNode held = queue("peek PATH --json --state In-Flight").json().get(0);
-        assertThat(held.path("holder").path("clientName").asText()).isEqualTo(clientName);
+        assertThat(held.path("holder").path("label").asText()).isEqualTo(clientName);
         assertThat(queue("consumers PATH").output()).contains(clientName);
         queue("pause PATH").exits(0);
         assertThat(queue.control().isPaused(PATIENCE)).isTrue();

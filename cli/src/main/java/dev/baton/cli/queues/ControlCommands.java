@@ -16,9 +16,7 @@ final class ControlCommands {
     private ControlCommands() {}
 
     record Consumer(
-            String id,
-            @Nullable String clientName,
-            @Nullable String joinedAt) {
+            String id, @Nullable String label, @Nullable String joinedAt) {
         static Consumer of(ConsumerInfo consumer) {
             return new Consumer(
                     consumer.id(),

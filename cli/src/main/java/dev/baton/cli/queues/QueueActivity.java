@@ -37,9 +37,7 @@ record QueueActivity(
     private static final int CONSUMERS_SHOWN = 20;
 
     record Consumer(
-            String id,
-            @Nullable String clientName,
-            @Nullable Long ageMillis) {}
+            String id, @Nullable String label, @Nullable Long ageMillis) {}
 
     /** Its consumer is null if that is gone, and the item not yet returned. */
     record HeldItem(
@@ -115,7 +113,7 @@ record QueueActivity(
         inOrder.sort(Comparator.comparingLong(consumer ->
                 heldBy(consumer.id()).stream().mapToLong(held::indexOf).min().orElse(Long.MAX_VALUE)));
         for (Consumer consumer : inOrder.subList(0, Math.min(CONSUMERS_SHOWN, inOrder.size()))) {
-            String who = Table.brief(requireNonNullElse(consumer.clientName(), consumer.id()));
+            String who = Table.brief(requireNonNullElse(consumer.label(), consumer.id()));
             List<HeldItem> items = heldBy(consumer.id());
             if (items.isEmpty()) {
                 // Beyond the items that were read, it cannot be told whether it holds any.
