@@ -126,21 +126,24 @@ final class RedisLink implements Wire {
             Mishap mishap = world.pick(List.of(Mishap.values()));
             world.count("scripts: " + mishap);
             world.trace(() -> host + " sends " + script + ": " + mishap);
+            // A copy on a socket that is given up reaches the master of that socket, or none.
+            int master = run.failovers();
+            Supplier<List<Object>> unanswered = () -> master == run.failovers() ? command.get() : List.of();
             CompletableFuture<List<Object>> result = new CompletableFuture<>();
             long later = world.spread(World.MILLISECOND, run.timeout * (mishap == Mishap.LATE ? 6 : 1) / 4);
             switch (mishap) {
                 case REQUEST_LOST -> giveUp(result);
                 case REPLY_LOST -> {
-                    inOrder(command);
+                    inOrder(unanswered);
                     giveUp(result);
                 }
                 case REPEATED -> {
-                    inOrder(command);
+                    inOrder(unanswered);
                     disconnects++;
                     world.after(later, () -> answer(command, result));
                 }
                 case LATE -> {
-                    run.late(later, () -> answer(command, new CompletableFuture<>()));
+                    run.late(later, () -> answer(unanswered, new CompletableFuture<>()));
                     giveUp(result);
                 }
                 case OVERTAKEN -> world.after(later, () -> answer(command, result));
