@@ -31,7 +31,9 @@ class CostTest extends OnOneServer {
         }
 
         assertThat(a.link.requests())
-                .filteredOn(request -> request.contains(SeenRequest.Kind.SET_DATA))
+                .as("readings of the clock, which rewrite a member's node")
+                .filteredOn(request -> request.contains(SeenRequest.Kind.SET_DATA)
+                        && request.paths().stream().anyMatch(path -> path.contains("/members/")))
                 .hasSizeBetween(1, 10);
         a.link.resetCounts();
         throughout(MOMENT, () -> a.requestsButHeartbeats().isEmpty());
