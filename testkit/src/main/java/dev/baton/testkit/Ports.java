@@ -1,12 +1,15 @@
 package dev.baton.testkit;
 
 import java.io.IOException;
+import java.net.DatagramSocket;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 
@@ -20,9 +23,14 @@ final class Ports {
     private static final int COUNT = 22_000;
     private static final int BACKLOG = 1024;
 
-    // Counting up keeps a JVM from reusing a port soon; the random start keeps JVMs apart.
-    private static final AtomicInteger next =
-            new AtomicInteger(ThreadLocalRandom.current().nextInt(COUNT));
+    private static final int BLOCK = 100;
+    private static final int BLOCKS_KEPT = 20;
+
+    /** A UDP socket on a block's first port keeps other JVMs out of the block, even while our servers in it are down. */
+    private static final Deque<DatagramSocket> claims = new ArrayDeque<>();
+
+    /** Counting up keeps a JVM from reusing a port soon. */
+    private static int next = BLOCK * ThreadLocalRandom.current().nextInt(COUNT / BLOCK);
 
     private Ports() {}
 
@@ -35,14 +43,28 @@ final class Ports {
         return ports.stream().map(port -> HOST + ":" + port).collect(Collectors.joining(","));
     }
 
-    static int free() {
+    static synchronized int free() {
         for (int attempt = 0; attempt < COUNT; attempt++) {
-            int port = FIRST + Math.floorMod(next.getAndIncrement(), COUNT);
-            if (isFree(port)) {
+            int port = FIRST + next;
+            boolean ours = next % BLOCK != 0 || claimBlock(port);
+            next = (next + (ours ? 1 : BLOCK)) % COUNT;
+            if (ours && isFree(port)) {
                 return port;
             }
         }
         throw new IllegalStateException("Found no free port on " + HOST);
+    }
+
+    private static boolean claimBlock(int firstPort) {
+        try {
+            claims.add(new DatagramSocket(address(firstPort)));
+        } catch (SocketException taken) {
+            return false;
+        }
+        if (claims.size() > BLOCKS_KEPT) {
+            claims.remove().close();
+        }
+        return true;
     }
 
     /** Waits briefly for a port that was just closed: a process being started holds our sockets for a moment. */
